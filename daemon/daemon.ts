@@ -12,6 +12,7 @@ import { createNotifier } from './gate/notifier.ts';
 import { createSafeguard } from './gate/safeguard.ts';
 import { createOverseer } from './gate/overseer.ts';
 import { createSessions } from './gate/sessions.ts';
+import { openStops } from './gate/stops.ts';
 import type { NewEvent } from './ledger/entry.ts';
 import { openLedger } from './ledger/ledger.ts';
 import type { Claim } from './lifecycle/claim.ts';
@@ -44,7 +45,10 @@ export async function runDaemon(paths: Paths, claim: Claim): Promise<void> {
     log.error({ err: error }, 'failed closed');
   };
   const { workspace, side, unlessBlind } = await reachUser(paths);
-  const ledger = await openLedger(paths, { workspace });
+  const ledger = await openLedger(paths, {
+    workspace,
+    onDelay: (summary, error) => log.error({ err: error }, `not in the ledger yet: ${summary}`),
+  });
   const policies = createPolicyStore(
     paths,
     (file) => void note({ kind: 'policy', summary: `${file} changed` }),
@@ -53,7 +57,7 @@ export async function runDaemon(paths: Paths, claim: Claim): Promise<void> {
   const judge = unlessBlind(
     createBatchingJudge({ paths, workspace, policies, daemonPid: process.pid, projects: side.projects }),
   );
-  const sessions = createSessions(paths);
+  const sessions = createSessions(paths, openStops(paths, onError));
   const overseer = createOverseer({ sessions, policies, ledger, workspace, trees: side.trees, onError });
   const passphrase = openPassphrase(paths);
   const grants = createGrants();
@@ -96,11 +100,7 @@ export async function runDaemon(paths: Paths, claim: Claim): Promise<void> {
 
   async function note(event: NewEvent): Promise<void> {
     log.info(event.summary);
-    try {
-      await ledger.recordEvent(event);
-    } catch (error) {
-      log.error({ err: error }, 'cannot write to the ledger');
-    }
+    await ledger.recordFact(event);
   }
 
   async function shutDown(why: string, exitCode: number): Promise<void> {
@@ -126,6 +126,8 @@ export async function runDaemon(paths: Paths, claim: Claim): Promise<void> {
   }
 
   for (const signal of ['SIGTERM', 'SIGINT', 'SIGHUP']) process.on(signal, () => stop(`it received ${signal}`));
+  // Node ignores it, so that the write fails. But write-file-atomic makes any such signal fatal that nobody else hears.
+  process.on('SIGXFSZ', () => undefined);
   process.on('uncaughtException', (error) => {
     log.fatal({ err: error }, 'crashed');
     stop('it crashed', 1);

@@ -2,6 +2,7 @@ import { UserError } from '../errors.ts';
 import type { Approval, Person } from '../ledger/entry.ts';
 import type { Ledger } from '../ledger/ledger.ts';
 import type { PolicyStore } from '../policy/store.ts';
+import { scrub } from '../secrets/scrub.ts';
 import type { Verdict } from '../verdict.ts';
 import type { Card, Scope } from './card.ts';
 import type { GateEvents } from './events.ts';
@@ -105,7 +106,7 @@ export function createApprovals({ ledger, policies, grants, events, onError }: P
     request.claimed = true;
     try {
       if (reply.decision === 'deny')
-        return settle(request, await record(question, { answer: 'denied', note: reply.note, ...by }));
+        return settle(request, await recordIfAble(question, { answer: 'denied', note: reply.note, ...by }));
       if (reply.scope === 'always') await writeOverride(question, by);
       const approval = await record(question, { answer: 'approved', scope: reply.scope, ...by });
       if (reply.scope === 'session') grants.forSession(question.grant, question.session);
@@ -118,9 +119,11 @@ export function createApprovals({ ledger, policies, grants, events, onError }: P
   }
 
   async function writeOverride({ verdict, card }: Question, by: Person): Promise<void> {
-    const rules = await policies.addOverride(verdict.project, verdict.matches);
-    const summary = `added ${rules.join(', ')} to the user policy, approving request ${card.id} always`;
-    await ledger.recordEvent({ kind: 'policy', summary, project: verdict.project, ...by });
+    const { project, matches } = verdict;
+    const record = ledger.recorder({ kind: 'policy', project, ...by });
+    await policies.addOverride(project, matches, (summary, apply) =>
+      record(`${summary}, approving request ${card.id} always`, apply),
+    );
   }
 
   /** A lasting approval also answers the session's other requests for the same, such as connections opened together. */
@@ -188,7 +191,7 @@ export function createApprovals({ ledger, policies, grants, events, onError }: P
       return await record(question, approval);
     } catch (error) {
       onError(error);
-      return approval;
+      return { ...approval, note: approval.note && scrub(approval.note) };
     }
   }
 

@@ -270,7 +270,7 @@ export function createGate(parts: GateParts): RunningGate {
       void quietly(async () => {
         const { session } = sessions.locate(caller, env);
         if (event !== 'start') grants.endCalls(session);
-        if (event === 'end') sessions.end(session);
+        if (event === 'end') await sessions.end(session);
         if (cwd !== undefined) await parts.safeguard.sessionStarted(session, cwd);
       });
     },

@@ -76,9 +76,10 @@ export function createOverseer({ sessions, policies, ledger, workspace, trees, o
 
   async function record(session: Session, why: string, by: Person = {}): Promise<void> {
     const { id, agent, life } = session;
-    life.stopped ??= why;
+    const kept = sessions.stop(session, why).catch(onError);
     const summary = `stopped session ${id}, because ${why}`;
-    await ledger.recordEvent({ ...by, kind: 'session', summary, agent, session: id, project: life.project });
+    await ledger.recordFact({ ...by, kind: 'session', summary, agent, session: id, project: life.project });
+    await kept;
   }
 
   async function stop(session: Session, why: string, by?: Person): ReturnType<Overseer['stop']> {
@@ -89,8 +90,7 @@ export function createOverseer({ sessions, policies, ledger, workspace, trees, o
       marks: [[MARK_VARIABLE, sessions.markOf(session)]],
       spared: process.pid,
     };
-    // An unwritable ledger must not keep an agent running.
-    await record(session, why, by).catch(onError);
+    await record(session, why, by);
     return trees.end(tree);
   }
 

@@ -11,6 +11,7 @@ import { agentBehind, Ancestry } from './ancestry.ts';
 import type { Caller } from './gate.ts';
 import { type Life, newLife, type Supervisor } from './life.ts';
 import { MARK_VARIABLE, markPrefix } from './mark.ts';
+import type { Stops } from './stops.ts';
 import { Recent } from '../recent.ts';
 
 /** One agent's run, or one guarded shell, by whichever routes its actions arrive. */
@@ -39,7 +40,9 @@ export interface Sessions {
   locate(caller: Caller, env?: Environment): Origin;
   markOf(session: Session): string;
   /** The same id then starts a new session. Its agent stays marked for as long as that process lives. */
-  end(session: Session): void;
+  end(session: Session): Promise<void>;
+  /** Holds at once. Rejects if it will not hold after a restart. */
+  stop(session: Session, why: string): Promise<void>;
   find(id: string): Session | undefined;
   list(): Session[];
   isActive(session: Session): boolean;
@@ -58,7 +61,7 @@ const MAX_CREATED = 2000;
 const IDLE_MS: number = 5 * 60_000;
 const SESSION_ID = /^[\w.-]{1,64}$/;
 
-export function createSessions(paths: Paths): Sessions {
+export function createSessions(paths: Paths, stops?: Stops): Sessions {
   const prefix = markPrefix(paths);
   const sessions = new Recent<string, Session>(MAX_SESSIONS);
   /** The processes that hooks have shown to be agents, by key, each with its latest session. */
@@ -114,6 +117,7 @@ export function createSessions(paths: Paths): Sessions {
       known && !known.life.ended
         ? known
         : { id, named, agent: NO_AGENT, layered: false, memory: FRESH_MEMORY, created: new Set(), life: newLife() };
+    if (session !== known) session.life.stopped = stops?.reasonFor(id);
     sessions.set(id, session);
     return session;
   }
@@ -177,8 +181,16 @@ export function createSessions(paths: Paths): Sessions {
     isActive,
     list: () => [...new Set([...sessions.values(), ...supervised.values()])],
     markOf: ({ id }) => prefix + id,
-    // A run outlasts its agent's conversations.
-    end: ({ life }) => void (life.ended = !life.supervisor),
+    async end({ id, life }) {
+      // A run outlasts its agent's conversations.
+      life.ended = !life.supervisor;
+      if (life.ended) await stops?.remove(id);
+    },
+    async stop({ id, named, life }, why) {
+      life.stopped ??= why;
+      // Any other id may stand for every caller that gives none.
+      if (named || life.supervisor) await stops?.add(id, life.stopped);
+    },
   };
 }
 

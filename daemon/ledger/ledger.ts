@@ -1,7 +1,10 @@
 import { cautiousNow } from '../clock.ts';
+import { messageOf } from '../errors.ts';
 import type { Paths } from '../paths.ts';
+import type { Recorder } from '../recorder.ts';
 import { createKnownSecrets, type FileAccess, type KnownSecrets } from '../secrets/known.ts';
 import { cleanRecord } from '../secrets/record.ts';
+import { scrub } from '../secrets/scrub.ts';
 import { counted } from '../text.ts';
 import type {
   Approval,
@@ -28,6 +31,13 @@ export interface Ledger extends Omit<LedgerReader, 'close'> {
   recordApproval(verdict: number, approval: Approval): Promise<ApprovalEntry>;
   recordOutcome(verdict: number, outcome: Outcome): Promise<OutcomeEntry>;
   recordEvent(event: NewEvent): Promise<EventEntry>;
+  /** For changes of state: the entry comes first, and a second one says so if the change then fails. */
+  recorder(about: Omit<NewEvent, 'summary'>): Recorder;
+  /**
+   * For what has happened already, such as a change that only tightens and so must not wait for the ledger. Never
+   * rejects: an entry that can't be written now goes in ahead of the next that can.
+   */
+  recordFact(event: NewEvent): Promise<void>;
   /** The values that `recordVerdict` masks, for scrubbing other text about the same action. */
   readonly knownSecrets: KnownSecrets;
   /** Deletes the entries older than this, a few at a time, and says how many. The rest stays verifiable. */
@@ -40,6 +50,8 @@ export interface LedgerOptions {
   /** Reads the project's secret files, so that their values can be masked. */
   readonly workspace: FileAccess;
   readonly now?: () => number;
+  /** Hears of each fact that has to wait, since it is lost if the daemon ends first. */
+  readonly onDelay?: (summary: string, error: unknown) => void;
 }
 
 interface Waiting {
@@ -50,14 +62,17 @@ interface Waiting {
 
 const DAY_MS: number = 86_400_000;
 const PRUNE_STEP: number = 500;
+const MAX_DELAYED: number = 1000;
 
 /** Rejects like a `record` if the ledger can't be opened. Only one process may have it open at a time. */
-export async function openLedger(paths: Paths, { workspace, now = Date.now }: LedgerOptions): Promise<Ledger> {
+export async function openLedger(paths: Paths, options: LedgerOptions): Promise<Ledger> {
+  const { workspace, now = Date.now, onDelay } = options;
   const writer = createWriter(ledgerFiles(paths), paths.home, now);
   await writer.use(() => undefined);
   const reader = readLedger(paths);
   const knownSecrets = createKnownSecrets(workspace, paths.home);
   let waiting: Waiting[] = [];
+  const delayed: Draft[] = [];
 
   /** Entries that arrive in one turn of the event loop share a transaction, which is most of an entry's cost. */
   function append(draft: Draft): Promise<Row> {
@@ -70,7 +85,10 @@ export async function openLedger(paths: Paths, { workspace, now = Date.now }: Le
     if (batch.length === 0) return;
     waiting = [];
     writer
-      .use((store) => store.append(batch.map(({ draft }) => draft)))
+      .use((store) => {
+        if (delayed.length > 0) delayed.splice(0, store.append(delayed).length);
+        return store.append(batch.map(({ draft }) => draft));
+      })
       .then(
         (rows) => rows.forEach((row, index) => batch[index]?.resolve(row)),
         (error: unknown) => batch.forEach(({ reject }) => reject(error)),
@@ -85,8 +103,30 @@ export async function openLedger(paths: Paths, { workspace, now = Date.now }: Le
   }
 
   async function record<T>(fields: object, columns: Draft): Promise<T> {
-    const scrubbed = cleanRecord((clean) => clean.data(fields) as object, []).record;
-    return entryOf(await append({ ...scrubbed, ...columns })) as T;
+    return entryOf(await append(draftOf(fields, columns))) as T;
+  }
+
+  const recordEvent = (event: NewEvent): Promise<EventEntry> => record(event, { kind: event.kind });
+
+  function recorder(about: Omit<NewEvent, 'summary'>): Recorder {
+    return async (summary, apply) => {
+      const { id } = await recordEvent({ ...about, summary });
+      try {
+        return await apply();
+      } catch (error) {
+        const failure = `entry ${id} (${summary}) failed: ${messageOf(error)}`;
+        await recordFact({ ...about, summary: failure, details: { failed: id } });
+        throw error;
+      }
+    };
+  }
+
+  async function recordFact(event: NewEvent): Promise<void> {
+    const details = { ...event.details, happenedAt: new Date(now()).toISOString() };
+    await recordEvent(event).catch((error: unknown) => {
+      if (delayed.length < MAX_DELAYED) delayed.push(draftOf({ ...event, details }, { kind: event.kind }));
+      onDelay?.(scrub(event.summary), error);
+    });
   }
 
   async function prune(olderThanDays: number): Promise<number> {
@@ -107,7 +147,9 @@ export async function openLedger(paths: Paths, { workspace, now = Date.now }: Le
     recordApproval: async (verdict, approval) =>
       record(approval, { kind: 'approval', verdict, rule: await writer.use((store) => store.ruleOf(verdict)) }),
     recordOutcome: (verdict, outcome) => record(outcome, { kind: 'outcome', verdict }),
-    recordEvent: (event) => record(event, { kind: event.kind }),
+    recordEvent,
+    recorder,
+    recordFact,
     knownSecrets,
     prune,
     async close() {
@@ -117,4 +159,8 @@ export async function openLedger(paths: Paths, { workspace, now = Date.now }: Le
       await writer.close();
     },
   };
+}
+
+function draftOf(fields: object, columns: Draft): Draft {
+  return { ...cleanRecord((clean) => clean.data(fields) as object, []).record, ...columns };
 }

@@ -53,6 +53,7 @@ const PLACES: readonly Place[] = [
   { kind: 'data', names: /^(?:trust|reviews|workspaces|team|mcp)\/(?:.*[-.])?[\da-f]{16,}\.json(?:\.\d+)?$/ },
   { kind: 'data', names: /^otlp-cursor\.json$/ },
   { kind: 'data', names: /^tokens\.json$/, isOurs: holds('tokens') },
+  { kind: 'data', names: /^stopped\.json$/, isOurs: holds('stops') },
   { kind: 'data', names: /^passphrase\.json$/, isOurs: holds('hash') },
   { kind: 'data', names: /^policy\.yaml$/, isOurs: isPolicy },
 ];

@@ -11,7 +11,7 @@ import { findProject } from '../workspace/project.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { cleanMessage } from './clean.ts';
 import { type Admission, type Cleaned, type Listing, mcpMessage, type McpMessage } from './messages.ts';
-import { changesIn, pin, review } from './pins.ts';
+import { changesIn, countFresh, pin, review } from './pins.ts';
 
 export interface McpParts {
   readonly paths: Paths;
@@ -53,10 +53,10 @@ export async function answerMcp(parts: McpParts, text: string, proxy: Proxy): Pr
       return admit(parts, proxy, [call('read-resource', { resource: uri }), ...file]);
     }
     case 'list': {
-      const { pinned, ...listing } = review(parts.paths, server, message.tools, message.isLast);
-      const summary = `pinned ${counted(pinned, 'tool')} of the MCP server ${server.name}`;
-      if (pinned > 0) await parts.ledger.recordEvent({ kind: 'trust', summary });
-      return listing;
+      const fresh = countFresh(parts.paths, server, message.tools);
+      const list = (): Listing => review(parts.paths, server, message.tools, message.isLast);
+      const summary = `pinned ${counted(fresh, 'tool')} of the MCP server ${server.name}`;
+      return fresh > 0 ? parts.ledger.recorder({ kind: 'trust' })(summary, list) : list();
     }
     case 'repin': {
       const changes = changesIn(parts.paths, server, message.tools);

@@ -1,9 +1,17 @@
 import { UserError } from '../errors.ts';
 import { findCredentials } from '../secrets/credentials.ts';
+import type { Span } from '../secrets/detector.ts';
 import { knownSpans, mask } from '../secrets/scrub.ts';
 
 type Fields = Readonly<Record<string, unknown>>;
-type Rewrite = (text: string, key: string) => string;
+
+interface Rewrite {
+  readonly text: (text: string, key: string) => string;
+  /** Of a field. */
+  readonly name: (name: string) => string;
+  /** Base64 media are no text: they stay, or give way to this. */
+  readonly media?: string;
+}
 
 /** The client gives these back to the server, or matches them with its own. */
 const HANDLES: ReadonlySet<string> = new Set(['nextCursor', 'progressToken', 'requestId', 'taskId']);
@@ -24,13 +32,18 @@ export function cleanMessage(
   limit: number,
 ): { cleaned: Fields; secrets: number; isCut: boolean } {
   const lengths: number[] = [];
-  const skeleton = rewritten(message, (text) => (lengths.push(text.length), ''), '');
+  const names = new Set<string>();
+  const skeleton = rewritten(message, {
+    text: (text) => (lengths.push(text.length), ''),
+    name: (name) => (names.add(name), name),
+    media: '',
+  });
   const longest = longestThatFits(lengths, limit - JSON.stringify(skeleton).length);
   if (longest < SHORTEST_CUT)
     throw new UserError(`It is larger than mcp.max_result_length (${limit}). Ask for less at a time.`);
 
   const secrets = new Set<string>();
-  const cleaned = rewritten(message, (whole, key) => {
+  function cleanText(whole: string, key: string): string {
     // A field's name can make its value a secret.
     const lead = whole.includes('\n') ? '' : `"${key}": "`;
     const text = `${lead}${whole.slice(0, longest + LOOK_AHEAD)}${lead && '"'}`;
@@ -42,8 +55,23 @@ export function cleanMessage(
     if (whole.length <= longest) return kept;
     const note = `[VibeSec cut ${whole.length - longest} characters here. Ask for less at a time.]`;
     return `${kept.replace(/[\uD800-\uDBFF]$/, '')}\n${note}`;
-  });
+  }
+  const renamed = maskedNames([...names], known);
+  for (const name of renamed.keys()) secrets.add(name);
+  const cleaned = rewritten(message, { text: cleanText, name: (name) => renamed.get(name) ?? name });
   return { cleaned, secrets: secrets.size, isCut: longest !== Infinity };
+}
+
+/** The names that hold a secret. Each gets a number, or two in one object would become one. */
+function maskedNames(names: readonly string[], known: readonly string[]): Map<string, string> {
+  const spansIn = (text: string): Span[] => [...findCredentials(text), ...knownSpans(text, known)];
+  const masked = new Map<string, string>();
+  if (spansIn(names.join('\n')).length === 0) return masked;
+  for (const name of names) {
+    const spans = spansIn(name);
+    if (spans.length > 0) masked.set(name, `${mask(name, spans)} ${masked.size + 1}`);
+  }
+  return masked;
 }
 
 /** The length to which the longest texts must be cut for all of them to fit. */
@@ -57,18 +85,17 @@ function longestThatFits(lengths: readonly number[], room: number): number {
   return left < 0 ? 0 : Infinity;
 }
 
-/** Each text of the payload is rewritten. Base64 media are no text: they stay, or give way to `media`. */
-function rewritten(message: Fields, rewrite: Rewrite, media?: string): Fields {
+function rewritten(message: Fields, rewrite: Rewrite): Fields {
   function visit(value: unknown, key: string, depth: number): unknown {
     if (depth > MAX_DEPTH) throw new UserError(`It nests more than ${MAX_DEPTH} levels deep.`);
-    if (typeof value === 'string') return depth <= 1 || HANDLES.has(key) ? value : rewrite(value, key);
+    if (typeof value === 'string') return depth <= 1 || HANDLES.has(key) ? value : rewrite.text(value, key);
     if (typeof value !== 'object' || value === null) return value;
     if (Array.isArray(value)) return value.map((item) => visit(item, key, depth + 1));
     const fields = value as Fields;
     return Object.fromEntries(
       Object.entries(fields).map(([name, item]) => [
-        name,
-        isMedia(fields, name) ? (media ?? item) : visit(item, name, depth + 1),
+        depth <= 1 ? name : rewrite.name(name),
+        isMedia(fields, name) ? (rewrite.media ?? item) : visit(item, name, depth + 1),
       ]),
     );
   }

@@ -30,23 +30,19 @@ export interface Change {
 
 const CONTEXT = 30;
 
-/** Holds one page of a listing against the pins. A server's first listing is taken on trust, and `pinned` counts it. */
-export function review(
-  paths: Paths,
-  server: McpServer,
-  tools: readonly Tool[],
-  isLast: boolean,
-): Listing & { pinned: number } {
-  const pins = readPins(paths, server);
-  const known = byName(pins?.tools ?? []);
-  const isFirst = !pins || pins.listing === server.run;
-  const fresh = isFirst ? tools.filter(({ name }) => !known.has(name)) : [];
+/** How many of a page's tools `review` would take on trust. */
+export function countFresh(paths: Paths, server: McpServer, tools: readonly Tool[]): number {
+  return standingOf(paths, server, tools).fresh.length;
+}
+
+/** Holds one page of a listing against the pins. A server's first listing is taken on trust. */
+export function review(paths: Paths, server: McpServer, tools: readonly Tool[], isLast: boolean): Listing {
+  const { known, isFirst, fresh } = standingOf(paths, server, tools);
   for (const tool of fresh) known.set(tool.name, tool);
   if (isFirst) writePins(paths, server, known, isLast ? undefined : server.run);
   return {
     tools: tools.flatMap(({ name }) => known.get(name) ?? []),
     unapproved: tools.filter((tool) => !isDeepStrictEqual(tool, known.get(tool.name))),
-    pinned: fresh.length,
   };
 }
 
@@ -63,6 +59,17 @@ export function changesIn(paths: Paths, server: McpServer, tools: readonly Tool[
 
 export function pin(paths: Paths, server: McpServer, tools: readonly Tool[]): void {
   writePins(paths, server, byName([...(readPins(paths, server)?.tools ?? []), ...tools]));
+}
+
+function standingOf(
+  paths: Paths,
+  server: McpServer,
+  tools: readonly Tool[],
+): { known: Map<string, Tool>; isFirst: boolean; fresh: Tool[] } {
+  const pins = readPins(paths, server);
+  const known = byName(pins?.tools ?? []);
+  const isFirst = !pins || pins.listing === server.run;
+  return { known, isFirst, fresh: isFirst ? tools.filter(({ name }) => !known.has(name)) : [] };
 }
 
 function describe(was: Tool | undefined, now: Tool): string {

@@ -4,6 +4,7 @@ import path from 'node:path';
 import { UserError } from '../errors.ts';
 import type { Paths } from '../paths.ts';
 import { createQueue } from '../queue.ts';
+import type { Recorder } from '../recorder.ts';
 
 /** The approver's secret, and the connections that have shown it. */
 export interface Passphrase {
@@ -13,8 +14,8 @@ export interface Passphrase {
   /** Rejects with `WrongPassphrase` or `TooManyGuesses`. Showing the same text again costs nothing. */
   unlock(connection: object, text: string): Promise<void>;
   /** Locks every connection. */
-  set(text: string): Promise<void>;
-  remove(): void;
+  set(text: string, record: Recorder): Promise<void>;
+  remove(record: Recorder): Promise<void>;
 }
 
 export class WrongPassphrase extends UserError {}
@@ -60,16 +61,19 @@ export function openPassphrase(paths: Paths, now: () => number = () => performan
     isRequired,
     isLocked: (connection) => isRequired() && !unlocked.has(connection),
     unlock: (connection, text) => inTurn(() => guess(connection, text)),
-    set: (text) =>
+    set: (text, record) =>
       inTurn(async () => {
         checkNewPassphrase(text);
-        await (await import('./hash-file.ts')).writeHashFile(file, text);
-        unlocked = new WeakMap();
+        await record(`${isRequired() ? 'changed' : 'set'} the passphrase`, async () => {
+          await (await import('./hash-file.ts')).writeHashFile(file, text);
+          unlocked = new WeakMap();
+        });
       }),
-    remove() {
-      if (paths.protectedUid !== undefined) throw new UserError('The privileged service needs a passphrase.');
-      rmSync(file, { force: true });
-    },
+    remove: (record) =>
+      inTurn(async () => {
+        if (paths.protectedUid !== undefined) throw new UserError('The privileged service needs a passphrase.');
+        if (isRequired()) await record('removed the passphrase', () => rmSync(file, { force: true }));
+      }),
   };
 }
 

@@ -6,6 +6,7 @@ import { UserError } from '../errors.ts';
 import type { Paths } from '../paths.ts';
 import { createQueue } from '../queue.ts';
 import { Recent } from '../recent.ts';
+import { type Recorder, unrecorded } from '../recorder.ts';
 import { scrub } from '../secrets/scrub.ts';
 import type { Match } from '../verdict.ts';
 import { NO_PROJECT } from '../workspace/project.ts';
@@ -33,12 +34,12 @@ export interface PolicyStore {
   /** What the files extend, whether or not it has been fetched. */
   extensions(project?: string): Promise<Extension[]>;
   /** Pins the project's file, provided that it is still the one with this hash. */
-  trust(project: string, hash: string): Promise<void>;
-  addRule(layer: 'user' | 'project', project: string, rule: unknown): Promise<Written>;
+  trust(project: string, hash: string, record?: Recorder): Promise<void>;
+  addRule(layer: 'user' | 'project', project: string, rule: unknown, record?: Recorder): Promise<Written>;
   /** Remembers an approval in the user's layer. Returns the ids of the rules that hold it. */
-  addOverride(project: string, matches: readonly Match[]): Promise<string[]>;
+  addOverride(project: string, matches: readonly Match[], record?: Recorder): Promise<string[]>;
   /** Creates the project's file if there is none, or sets the preset of one that is trusted. */
-  writeStarter(project: string, preset?: Preset): Promise<Written & { readonly created: boolean }>;
+  writeStarter(project: string, preset?: Preset, record?: Recorder): Promise<Written & { readonly created: boolean }>;
 }
 
 export interface TrustState {
@@ -166,42 +167,61 @@ export function createPolicyStore(
     return { file, text, trustedText, trust: trustOf(text, trustedText), sha256: hash('sha256', text ?? '') };
   }
 
-  async function trust(root: string, seen: string): Promise<void> {
+  async function trust(root: string, seen: string, record: Recorder = unrecorded): Promise<void> {
     const { file, text, sha256: present } = await trustState(root);
     if (seen !== present) throw new UserError(`${file} changed after it was shown. Run \`vibesec trust\` again`);
     if ((await parse(text, file))?.extends) await load({ file, trust: 'trusted', text, trustedText: text });
-    if (text === undefined) rmSync(pinFile(paths, root), { force: true });
-    else await writePin(paths, root, text);
+    await record(`trusted the policy of ${root}`, () =>
+      text === undefined ? rmSync(pinFile(paths, root), { force: true }) : writePin(paths, root, text),
+    );
   }
 
-  async function addUserRules(rules: readonly RuleSource[]): Promise<Written> {
+  async function addUserRules(rules: readonly RuleSource[], record: Recorder): Promise<Written> {
     const { withRules } = await import('./edit.ts');
     const text = withRules(readUser() ?? '', paths.userPolicy, rules);
     await parse(text, paths.userPolicy);
-    await writeAtomically(paths.userPolicy, text, paths);
+    await record(additionOf(rules, paths.userPolicy), () => writeAtomically(paths.userPolicy, text, paths));
     return { file: paths.userPolicy, trusted: true };
   }
 
   /** The new text is pinned only if the old one was absent or trusted. */
-  async function writeProject(root: string, before: TrustState, text: string): Promise<Written> {
+  async function writeProject(
+    root: string,
+    before: TrustState,
+    text: string,
+    summary: string,
+    record: Recorder,
+  ): Promise<Written> {
     const { file } = before;
     if (!file) throw new UserError('This directory is not in a project. Go to one first');
     await parse(text, file);
-    await files.write(root, text);
     const trusted = before.trust === 'absent' || before.trust === 'trusted';
-    if (trusted) await writePin(paths, root, text);
+    await record(summary, async () => {
+      await files.write(root, text);
+      if (trusted) await writePin(paths, root, text);
+    });
     return { file, trusted };
   }
 
-  async function addRule(layer: 'user' | 'project', root: string, value: unknown): Promise<Written> {
+  async function addRule(
+    layer: 'user' | 'project',
+    root: string,
+    value: unknown,
+    record: Recorder = unrecorded,
+  ): Promise<Written> {
     const [{ parseRule }, { withRules }] = await Promise.all([import('./parse.ts'), import('./edit.ts')]);
     const rules = [parseRule(value)];
     const state = await trustState(root);
-    if (layer === 'user' || !state.file) return addUserRules(rules);
-    return writeProject(root, state, withRules(state.text ?? state.trustedText ?? '', state.file, rules));
+    if (layer === 'user' || !state.file) return addUserRules(rules, record);
+    const text = withRules(state.text ?? state.trustedText ?? '', state.file, rules);
+    return writeProject(root, state, text, additionOf(rules, state.file), record);
   }
 
-  async function addOverride(root: string, matches: readonly Match[]): Promise<string[]> {
+  async function addOverride(
+    root: string,
+    matches: readonly Match[],
+    record: Recorder = unrecorded,
+  ): Promise<string[]> {
     if (root === NO_PROJECT) throw new UserError('Outside a project, nothing can be approved for always');
     const { rules } = await policyFor(root);
     const overrides = overridesFor(root, matches);
@@ -213,11 +233,15 @@ export function createPolicyStore(
         'The command holds a secret, so it is not written into the policy. Approve it for the session',
       );
     const missing = overrides.filter(({ id }) => !rules.some((rule) => rule.layer === 'user' && rule.id === id));
-    if (missing.length > 0) await addUserRules(missing);
+    if (missing.length > 0) await addUserRules(missing, record);
     return overrides.map(({ id }) => id);
   }
 
-  async function writeStarter(root: string, preset?: Preset): Promise<Written & { created: boolean }> {
+  async function writeStarter(
+    root: string,
+    preset?: Preset,
+    record: Recorder = unrecorded,
+  ): Promise<Written & { created: boolean }> {
     const { starterPolicy, withPreset } = await import('./edit.ts');
     const state = await trustState(root);
     const created = state.text === undefined;
@@ -225,7 +249,11 @@ export function createPolicyStore(
       return { file: state.file, created, trusted: state.trust === 'trusted' };
     const text = state.trustedText ?? starterPolicy('default');
     const restored = { ...state, trust: 'trusted' as const };
-    return { ...(await writeProject(root, restored, preset ? withPreset(text, preset) : text)), created };
+    const summary = `wrote and trusted ${state.file}`;
+    return {
+      ...(await writeProject(root, restored, preset ? withPreset(text, preset) : text, summary, record)),
+      created,
+    };
   }
 
   return {
@@ -277,6 +305,10 @@ function forgiving(read: FileReader): FileReader {
       return '';
     }
   };
+}
+
+function additionOf(rules: readonly RuleSource[], file: string): string {
+  return `added ${rules.map(({ id }) => id).join(', ')} to ${file}`;
 }
 
 function trustOf(text: string | undefined, trustedText: string | undefined): Trust {

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { within } from '../effects/files/containment.ts';
 import { messageOf, UserError } from '../errors.ts';
-import type { Person } from '../ledger/entry.ts';
+import type { NewEvent, Person } from '../ledger/entry.ts';
 import { ledgerFiles } from '../ledger/files.ts';
 import { loadKey } from '../ledger/key.ts';
 import type { Ledger } from '../ledger/ledger.ts';
@@ -26,7 +26,7 @@ import { type Limits, Store } from './store.ts';
 export interface RecoveryParts {
   readonly paths: Paths;
   readonly site: Site;
-  readonly ledger: Pick<Ledger, 'recordEvent' | 'knownSecrets'>;
+  readonly ledger: Pick<Ledger, 'recorder' | 'recordFact' | 'knownSecrets'>;
   readonly policies: Pick<PolicyStore, 'policyFor'>;
   /** Whether the policy lets an agent read this file. */
   readonly mayRead: (file: string, project: string) => Promise<boolean>;
@@ -94,7 +94,11 @@ export function createRecovery(parts: RecoveryParts): Recovery {
     const scrubbed = { ...occasion, summary: scrub(occasion.summary, known) };
     const checkpoint = await write(load, scrubbed, { reach: stake?.reach, signal });
     // One that comes before an action names that action's own entry instead.
-    if (!stake) await record(checkpoint, `took checkpoint ${checkpoint.id}: ${checkpoint.summary}`);
+    if (!stake)
+      await ledger.recordFact({
+        ...about(checkpoint),
+        summary: `took checkpoint ${checkpoint.id}: ${checkpoint.summary}`,
+      });
     return checkpoint;
   }
 
@@ -159,21 +163,14 @@ export function createRecovery(parts: RecoveryParts): Recovery {
         throw new UserError(`Nothing was changed, as the present state can't be saved first: ${messageOf(error)}`);
       });
     const summary = `rolls back ${counted(plan.files.length, 'path')} to checkpoint ${id}, after taking checkpoint ${saved.id}`;
-    await record(saved, summary, person);
-    try {
-      await restore(plan, site, store);
-    } catch (error) {
-      await record(saved, `the rollback to checkpoint ${id} stopped: ${messageOf(error)}`, person);
-      throw new UserError(
-        `The rollback stopped partway: ${messageOf(error)}. Run it again, or go back with \`vibesec rollback ${saved.id}\`.`,
-      );
-    }
+    await ledger.recorder({ ...about(saved), ...person })(summary, () =>
+      restore(plan, site, store).catch((error: unknown) => {
+        throw new UserError(
+          `The rollback stopped partway: ${messageOf(error)}. Run it again, or go back with \`vibesec rollback ${saved.id}\`.`,
+        );
+      }),
+    );
     return { ...difference, saved };
-  }
-
-  async function record({ id, project, agent, session }: Checkpoint, summary: string, person?: Person): Promise<void> {
-    const details = { checkpoint: id };
-    await ledger.recordEvent({ kind: 'checkpoint', summary, project, agent, session, details, ...person });
   }
 
   return {
@@ -185,6 +182,10 @@ export function createRecovery(parts: RecoveryParts): Recovery {
     list: async (query) => (await open()).list(query, await limits()),
     prune: async () => (await open()).prune(await limits()),
   };
+}
+
+function about({ id, project, agent, session }: Checkpoint): Omit<NewEvent, 'summary'> {
+  return { kind: 'checkpoint', project, agent, session, details: { checkpoint: id } };
 }
 
 /** The files without which a checkpoint would be pointless. */

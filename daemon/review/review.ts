@@ -100,14 +100,14 @@ export async function acknowledge(
     throw new UserError(
       'The files have changed since they were shown, so nothing was acknowledged. Review them again.',
     );
-  await parts.ledger.recordEvent({
+  const record = parts.ledger.recorder({
     kind: 'review',
-    summary: `acknowledged ${counted(entries.length, 'changed file')} in ${root}`,
     project: await findProject(parts.workspace, root, parts.paths.home),
     details: { base, fingerprint, files: entries.slice(0, 100).map(({ name }) => fileOf(name)) },
     ...person,
   });
-  return describe(parts, snapshot, await writeAcknowledgement(parts.paths, snapshot, person.by));
+  const summary = `acknowledged ${counted(entries.length, 'changed file')} in ${root}`;
+  return describe(parts, snapshot, await record(summary, () => writeAcknowledgement(parts.paths, snapshot, person.by)));
 }
 
 export async function resetReview(
@@ -118,7 +118,7 @@ export async function resetReview(
   const { root } = (await workspace.repository(await workspace.realPath(cwd))) ?? notARepository(cwd);
   await dropAcknowledgement(paths, root);
   const project = await findProject(workspace, root, paths.home);
-  await ledger.recordEvent({ kind: 'review', summary: `dropped the acknowledgement in ${root}`, project, ...person });
+  await ledger.recordFact({ kind: 'review', summary: `dropped the acknowledgement in ${root}`, project, ...person });
 }
 
 /** The changed files that are regular ones. */

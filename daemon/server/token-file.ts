@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { readFileSync, statSync, writeFileSync } from 'node:fs';
 import writeFileAtomic from 'write-file-atomic';
 import * as z from 'zod';
 import { messageOf, UserError } from '../errors.ts';
@@ -32,4 +32,13 @@ export function readTokenFile(file: string): TokenFile {
 
 export function writeTokenFile(file: string, content: TokenFile): void {
   writeFileAtomic.sync(file, `${JSON.stringify(content, null, 2)}\n`, { mode: 0o600 });
+}
+
+/** A full disk has no room for a second copy, so the old one is then overwritten. Torn, it would admit nobody. */
+export function shrinkTokenFile(file: string, content: TokenFile): void {
+  try {
+    writeTokenFile(file, content);
+  } catch {
+    writeFileSync(file, JSON.stringify(content).padEnd(statSync(file).size), { flag: 'r+', flush: true });
+  }
 }

@@ -1,8 +1,10 @@
 import { hash, randomBytes } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import path from 'node:path';
-import { UserError } from '../errors.ts';
+import { messageOf, UserError } from '../errors.ts';
 import type { Paths } from '../paths.ts';
+import { createQueue } from '../queue.ts';
+import type { Recorder } from '../recorder.ts';
 import type { TokenScope } from './scopes.ts';
 import type { TokenFile } from './token-file.ts';
 
@@ -17,10 +19,22 @@ export interface Token {
 /** Bearer tokens. Only their hashes are kept; 256 random bits need no slow hash. */
 export interface Tokens {
   list(): Promise<Token[]>;
-  create(name: string, scopes: readonly TokenScope[], ttlSeconds?: number): Promise<Token & { secret: string }>;
+  create(
+    name: string,
+    scopes: readonly TokenScope[],
+    ttlSeconds: number | undefined,
+    record: Recorder,
+  ): Promise<Minted>;
   /** A token that is kept only in memory. It ends with the daemon, and with the `parent` that asked for it. */
-  lend(name: string, scopes: readonly TokenScope[], ttlSeconds: number, parent?: Token): Token & { secret: string };
-  revoke(idOrName: string): Promise<Token>;
+  lend(
+    name: string,
+    scopes: readonly TokenScope[],
+    ttlSeconds: number,
+    parent: Token | undefined,
+    record: Recorder,
+  ): Promise<Minted>;
+  /** Needs no free space, and tells `report` afterwards. */
+  revoke(idOrName: string, report: (summary: string) => Promise<void>): Promise<Token>;
   /** Undefined for a secret that is wrong, revoked or past its time. */
   find(secret: string): Promise<Token | undefined>;
   /** Until the returned function is called. */
@@ -29,6 +43,7 @@ export interface Tokens {
   rememberPort(port: number): Promise<void>;
 }
 
+type Minted = Token & { readonly secret: string };
 type Held = Token & { readonly sha256: string; readonly parent?: string };
 
 const MAX_TOKENS = 200;
@@ -38,6 +53,8 @@ export function openTokens(paths: Paths): Tokens {
   const revokeListeners = new Set<() => void>();
   let content: TokenFile | undefined;
   let lent: readonly Held[] = [];
+  /** So that the count of tokens still holds once the new one's entry is written. */
+  const inTurn = createQueue();
 
   async function load(): Promise<TokenFile> {
     if (!existsSync(file)) return (content = { version: 1, tokens: [] });
@@ -66,27 +83,42 @@ export function openTokens(paths: Paths): Tokens {
 
   return {
     list: async () => (await all()).map(withoutHash),
-    async create(name, scopes, ttlSeconds) {
+    create: (name, scopes, ttlSeconds, record) =>
+      inTurn(async () => {
+        if ((await load()).tokens.filter(isLive).length >= MAX_TOKENS)
+          throw new UserError(`There are ${MAX_TOKENS} tokens already. Revoke one first.`);
+        const { secret, ...token } = mint(name, scopes, ttlSeconds);
+        const held = { ...token, sha256: hash('sha256', secret) };
+        await record(`created ${describe(token)}`, () =>
+          change((now) => ({ ...now, tokens: [...now.tokens.filter(isLive), held] })),
+        );
+        return { ...token, secret };
+      }),
+    lend(name, scopes, ttlSeconds, parent, record) {
       const { secret, ...token } = mint(name, scopes, ttlSeconds);
-      await change((now) => {
-        const live = now.tokens.filter(isLive);
-        if (live.length >= MAX_TOKENS) throw new UserError(`There are ${MAX_TOKENS} tokens already. Revoke one first.`);
-        return { ...now, tokens: [...live, { ...token, sha256: hash('sha256', secret) }] };
+      return record(`opened the ${describe(token)}`, () => {
+        lent = [...lent.slice(1 - MAX_TOKENS), { ...token, sha256: hash('sha256', secret), parent: parent?.id }];
+        return { ...token, secret };
       });
-      return { ...token, secret };
     },
-    lend(name, scopes, ttlSeconds, parent) {
-      const { secret, ...token } = mint(name, scopes, ttlSeconds);
-      lent = [...lent.slice(1 - MAX_TOKENS), { ...token, sha256: hash('sha256', secret), parent: parent?.id }];
-      return { ...token, secret };
-    },
-    async revoke(idOrName) {
+    async revoke(idOrName, report) {
+      const { shrinkTokenFile } = await import('./token-file.ts');
       const [token, ...others] = (await all()).filter(({ id, name }) => id === idOrName || name === idOrName);
       if (!token) throw new UserError(`There is no token ${idOrName}. See \`vibesec token list\`.`);
       if (others.length > 0) throw new UserError(`Several tokens are named ${idOrName}. Give an id instead.`);
-      lent = lent.filter(({ id }) => id !== token.id);
-      await change((now) => ({ ...now, tokens: now.tokens.filter(({ id }) => id !== token.id) }));
-      for (const listener of revokeListeners) listener();
+      const isOther = ({ id }: Token): boolean => id !== token.id;
+      let summary = `revoked ${token.name} (${token.id})`;
+      lent = lent.filter(isOther);
+      try {
+        if (content?.tokens.every(isOther) === false)
+          shrinkTokenFile(file, (content = { ...content, tokens: content.tokens.filter(isOther) }));
+      } catch (error) {
+        summary += ` only until the daemon restarts, as ${file} can't be written (${messageOf(error)})`;
+        throw new UserError(`VibeSec ${summary}. Delete that file, or the token's entry in it.`);
+      } finally {
+        for (const listener of revokeListeners) listener();
+        await report(summary);
+      }
       return withoutHash(token);
     },
     onRevoke(listener) {
@@ -122,6 +154,10 @@ function mint(
     createdAt: new Date().toISOString(),
     expiresAt: ttlSeconds === undefined ? undefined : new Date(Date.now() + ttlSeconds * 1000).toISOString(),
   };
+}
+
+function describe({ name, id, scopes }: Token): string {
+  return `${name} (${id}) with scope ${scopes.join(', ')}`;
 }
 
 function withoutHash({ id, name, scopes, createdAt, expiresAt }: Token): Token {

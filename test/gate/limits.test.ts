@@ -12,6 +12,7 @@ import { createOverseer } from '../../daemon/gate/overseer.ts';
 import { createSessions } from '../../daemon/gate/sessions.ts';
 import { openLedger } from '../../daemon/ledger/ledger.ts';
 import { openPassphrase } from '../../daemon/passphrase/passphrase.ts';
+import { unrecorded } from '../../daemon/recorder.ts';
 import { createPolicyStore } from '../../daemon/policy/store.ts';
 import { lazyRecovery } from '../../daemon/recovery/lazy.ts';
 import { localSite } from '../../daemon/recovery/site/local.ts';
@@ -74,7 +75,7 @@ test("with a passphrase set, no question is left to the agent's own prompt", asy
   const { passphrase, decide } = await openGate(t);
   const caller = { route: 'hook', hasOwnPrompt: true, patienceMs: 2000 };
   assert.equal((await decide('echo deploy 1', caller)).result, 'prompt');
-  await passphrase.set('a long secret');
+  await passphrase.set('a long secret', unrecorded);
   assert.equal((await decide('echo deploy 2', caller)).result, 'refuse');
 });
 

@@ -90,6 +90,16 @@ test('secrets are masked wherever they stand in a result, and ordinary code is n
   assert.equal((await call('reply', text(code))).text, code);
 });
 
+test("a secret that is a field's name reaches neither the model nor the ledger", async (t) => {
+  const { call } = await scripted('github-keyed').open(t);
+  const structuredContent = { uses: { [TOKEN]: 1, 'placeholder-dev': 2, other: 3 } };
+  const result = await call('reply', { ...text('counted'), structuredContent });
+  assert.deepEqual(result.structuredContent, { uses: { '[redacted] 1': 1, '[redacted] 2': 2, other: 3 } });
+  const entries = JSON.stringify(await fixture.withClient((client) => client.ledger({ text: 'github-keyed' })));
+  assert.match(entries, /"other":3/);
+  assert.ok(!entries.includes(TOKEN) && !entries.includes('placeholder-dev'));
+});
+
 test('a large result is cut to the limit and keeps its shape; one that cannot be is withheld', async (t) => {
   const { call } = await scripted('github-wordy').open(t);
   const long = `${TOKEN} `.repeat(2000);

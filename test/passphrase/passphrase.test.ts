@@ -6,6 +6,7 @@ import { after, describe, test } from 'node:test';
 import { WebSocket } from 'ws';
 import { connect } from '../../client/sdk/index.ts';
 import { openPassphrase, passphraseFile } from '../../daemon/passphrase/passphrase.ts';
+import { unrecorded } from '../../daemon/recorder.ts';
 import { packageFile } from '../../daemon/paths.ts';
 import { startDaemon } from '../support/daemon.ts';
 import { eventually, makeFixture, needs } from '../support/fixture.ts';
@@ -19,8 +20,8 @@ test('guesses are paused after five, also when sent at once, and each pause is l
   fs.mkdirSync(paths.state);
   let now = 0;
   const passphrase = openPassphrase(paths, () => now);
-  await assert.rejects(passphrase.set('short'), /8 to 256/);
-  await passphrase.set(SECRET);
+  await assert.rejects(passphrase.set('short', unrecorded), /8 to 256/);
+  await passphrase.set(SECRET, unrecorded);
   const [earlier, later] = [{}, {}];
   await passphrase.unlock(earlier, SECRET.normalize('NFD'));
 
@@ -34,7 +35,7 @@ test('guesses are paused after five, also when sent at once, and each pause is l
   now = 90_000;
   await passphrase.unlock(later, SECRET);
 
-  await passphrase.set('another secret');
+  await passphrase.set('another secret', unrecorded);
   assert.equal(passphrase.isLocked(earlier), true);
   fs.writeFileSync(passphraseFile(paths), '{}');
   await assert.rejects(passphrase.unlock(later, 'another secret'), /is damaged/);

@@ -5,6 +5,8 @@ import * as z from 'zod';
 import { writeAtomically } from '../../atomic-write.ts';
 import { codeOf, UserError } from '../../errors.ts';
 import type { Paths } from '../../paths.ts';
+import type { Recorder } from '../../recorder.ts';
+import { counted } from '../../text.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 
 export const MAX_PINS = 10_000;
@@ -23,10 +25,18 @@ export async function readPins(workspace: Workspace, paths: Paths, project: stri
 }
 
 /** Earlier pins stay, so that switching between branches asks nothing again. */
-export async function addPins(workspace: Workspace, paths: Paths, project: string, added: string[]): Promise<void> {
+export async function addPins(
+  workspace: Workspace,
+  paths: Paths,
+  project: string,
+  added: string[],
+  record: Recorder,
+): Promise<void> {
   const hashes = [...new Set([...(await readPins(workspace, paths, project)), ...added])].slice(-MAX_PINS);
   const file = await pinsFile(workspace, paths, project);
-  await writeAtomically(file, JSON.stringify({ version: 1, project, hashes }), paths);
+  await record(`trusted ${counted(added.length, 'finding')} in ${project}`, () =>
+    writeAtomically(file, JSON.stringify({ version: 1, project, hashes }), paths),
+  );
 }
 
 /** The worktrees of a repository share one, since an orchestrator makes a new one for each task. */

@@ -69,7 +69,7 @@ export async function unlock(request: FastifyRequest, text: string, { passphrase
   } catch (error) {
     if (error instanceof TooManyGuesses) throw new HttpError(429, error.message);
     if (!(error instanceof WrongPassphrase)) throw error;
-    await ledger.recordEvent({ kind: 'passphrase', summary: 'a wrong passphrase was given', ...personOf(request) });
+    await ledger.recordFact({ kind: 'passphrase', summary: 'a wrong passphrase was given', ...personOf(request) });
     throw new HttpError(423, error.message);
   }
 }

@@ -111,12 +111,8 @@ export const dashboardRoutes: Routes = (app, { paths, workspace, ledger }, liste
       }
       const { readOnly, project, maker, parent } = invitation;
       const scope = readOnly ? 'read' : 'approve';
-      const { id, secret } = listeners.tokens.lend('dashboard', [scope], SESSION_S, parent);
-      await ledger.recordEvent({
-        kind: 'token',
-        summary: `opened the dashboard (${id}) with scope ${scope}`,
-        ...maker,
-      });
+      const record = ledger.recorder({ kind: 'token', ...maker });
+      const { secret } = await listeners.tokens.lend('dashboard', [scope], SESSION_S, parent, record);
       return { token: secret, readOnly, home: paths.home, project };
     },
   );

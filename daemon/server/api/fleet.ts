@@ -47,8 +47,8 @@ export const fleetRoutes: Routes = (app, { paths, workspace, policies, ledger, t
       const content = await fileAtCommit(pin.commit, pin.file, (_, hash) => Buffer.from(objects[hash] ?? '', 'base64'));
       const text = teamText(content, pin);
       const summary = `synced the team policy ${nameOf(pin)} from ${pin.repository}`;
-      await ledger.recordEvent({ kind: 'policy', summary, details: pin, ...personOf(request) });
-      return saveCopy(paths, pin, text);
+      const record = ledger.recorder({ kind: 'policy', details: pin, ...personOf(request) });
+      return record(summary, () => saveCopy(paths, pin, text));
     },
   );
 };

@@ -24,16 +24,13 @@ export const passphraseRoutes: Routes = (app, { passphrase, ledger }) => {
       },
     },
     async (request) => {
-      const summary = `${passphrase.isRequired() ? 'changed' : 'set'} the passphrase`;
-      await passphrase.set(request.body.passphrase);
-      await ledger.recordEvent({ kind: 'passphrase', summary, ...personOf(request) });
+      await passphrase.set(request.body.passphrase, ledger.recorder({ kind: 'passphrase', ...personOf(request) }));
       return {};
     },
   );
 
   app.delete('/v1/passphrase', { schema: { summary: 'Remove the passphrase', response: done } }, async (request) => {
-    passphrase.remove();
-    await ledger.recordEvent({ kind: 'passphrase', summary: 'removed the passphrase', ...personOf(request) });
+    await passphrase.remove(ledger.recorder({ kind: 'passphrase', ...personOf(request) }));
     return {};
   });
 };

@@ -2,7 +2,6 @@ import * as z from 'zod';
 import { describePolicy, type PolicyDescription } from '../../policy/describe.ts';
 import { PRESETS } from '../../policy/presets.ts';
 import { addPins, MAX_PINS } from '../../scan/workspace/pins.ts';
-import { counted } from '../../text.ts';
 import { DECISIONS } from '../../verdict.ts';
 import { findProject } from '../../workspace/project.ts';
 import type { Services } from '../services.ts';
@@ -59,9 +58,8 @@ export const policyRoutes: Routes = (app, services) => {
     { schema: { summary: "Trust a project's policy file", body: trustBody, response: { 200: z.object({}) } } },
     async (request) => {
       const { project, sha256 } = request.body;
-      await policies.trust(project, sha256);
-      const summary = `trusted the policy of ${project}`;
-      await ledger.recordEvent({ kind: 'trust', summary, project, details: { sha256 }, ...personOf(request) });
+      const record = ledger.recorder({ kind: 'trust', project, details: { sha256 }, ...personOf(request) });
+      await policies.trust(project, sha256, record);
       return {};
     },
   );
@@ -77,12 +75,8 @@ export const policyRoutes: Routes = (app, services) => {
     },
     async (request) => {
       const { project, preset } = request.body;
-      const written = await policies.writeStarter(project, preset);
-      if (written.created || (preset && written.trusted)) {
-        const summary = `wrote and trusted ${written.file}`;
-        await ledger.recordEvent({ kind: 'trust', summary, project, details: { preset }, ...personOf(request) });
-      }
-      return written;
+      const record = ledger.recorder({ kind: 'trust', project, details: { preset }, ...personOf(request) });
+      return policies.writeStarter(project, preset, record);
     },
   );
 
@@ -97,9 +91,8 @@ export const policyRoutes: Routes = (app, services) => {
     },
     async (request) => {
       const { project, hashes } = request.body;
-      const summary = `trusted ${counted(hashes.length, 'finding')} in ${project}`;
-      await ledger.recordEvent({ kind: 'trust', summary, project, details: { hashes }, ...personOf(request) });
-      await addPins(services.workspace, services.paths, project, hashes);
+      const record = ledger.recorder({ kind: 'trust', project, details: { hashes }, ...personOf(request) });
+      await addPins(services.workspace, services.paths, project, hashes, record);
       return {};
     },
   );
@@ -115,10 +108,8 @@ export const policyRoutes: Routes = (app, services) => {
     },
     async (request) => {
       const { layer, project, rule } = request.body;
-      const written = await policies.addRule(layer, project, rule);
-      const summary = `added a rule to ${written.file}`;
-      await ledger.recordEvent({ kind: 'policy', summary, project, details: { rule }, ...personOf(request) });
-      return written;
+      const record = ledger.recorder({ kind: 'policy', project, details: { rule }, ...personOf(request) });
+      return policies.addRule(layer, project, rule, record);
     },
   );
 };

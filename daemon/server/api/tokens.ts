@@ -36,9 +36,8 @@ export const tokenRoutes: Routes = (app, { ledger }, listeners) => {
     async (request) => {
       const { name, scopes, ttl } = request.body;
       const url = await listeners.openTcp();
-      const { secret, ...made } = await tokens.create(name, scopes, ttl);
-      const summary = `created ${name} (${made.id}) with scope ${made.scopes.join(', ')}`;
-      await ledger.recordEvent({ kind: 'token', summary, ...personOf(request) });
+      const record = ledger.recorder({ kind: 'token', ...personOf(request) });
+      const { secret, ...made } = await tokens.create(name, scopes, ttl, record);
       return { ...made, token: secret, url };
     },
   );
@@ -52,14 +51,9 @@ export const tokenRoutes: Routes = (app, { ledger }, listeners) => {
         response: { 200: token },
       },
     },
-    async (request) => {
-      const revoked = await tokens.revoke(request.params.id);
-      await ledger.recordEvent({
-        kind: 'token',
-        summary: `revoked ${revoked.name} (${revoked.id})`,
-        ...personOf(request),
-      });
-      return revoked;
-    },
+    (request) =>
+      tokens.revoke(request.params.id, (summary) =>
+        ledger.recordFact({ kind: 'token', summary, ...personOf(request) }),
+      ),
   );
 };
