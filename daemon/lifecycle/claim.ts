@@ -25,6 +25,9 @@ export function claimInstance(paths: Paths): Claim | undefined {
     if (errno === os.errno.EWOULDBLOCK) return undefined;
     throw new UserError(`Cannot lock ${lockFile(paths)} (errno ${errno}). Set VIBESEC_HOME to a local disk.`);
   }
+  // Before the stats below: while the last file that it looked at is a socket, Node's `require` follows no symlink,
+  // and so loads a linked package under another name, away from its own dependencies.
+  for (const socket of [paths.agentSocket, paths.controlSocket]) rmSync(socket, { force: true });
   // Held open, so that their inode numbers cannot go to new files of the same names.
   const held = [
     { file: lockFile(paths), inode: fstatSync(lock).ino },
@@ -43,7 +46,6 @@ export function claimInstance(paths: Paths): Claim | undefined {
     removeSockets: () => remove(paths.agentSocket, paths.controlSocket),
     release: () => remove(paths.agentSocket, paths.controlSocket, instanceFile(paths)),
   };
-  for (const socket of [paths.agentSocket, paths.controlSocket]) rmSync(socket, { force: true });
   const instance: Instance = { pid: process.pid, version: packageVersion() };
   writeFileSync(instanceFile(paths), JSON.stringify(instance), { mode: sharedMode(paths, 0o600) });
   return claim;
