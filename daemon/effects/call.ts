@@ -5,6 +5,7 @@ import { LimitError, MAX_COMMANDS } from '../shell/limits.ts';
 import { runShell } from '../shell/shell.ts';
 import { EMPTY, isKnown, literal, type Value } from '../shell/value.ts';
 import { type Exports, extendExports, NO_EXPORTS } from '../shell/variables.ts';
+import { exportsOn } from './environment.ts';
 import { filesAt } from './files/at.ts';
 import type { Files } from './files/files.ts';
 import { interpret, reach } from './flow.ts';
@@ -89,7 +90,7 @@ export class ProgramCall implements Call {
   private async prepare(launch: Launch): Promise<Omit<Invocation, 'argv'> & { context: Context }> {
     const remote = launch.remote ?? this.remote;
     const context = inside(this.context, { parent: this.command, remote, inScript: launch.inScript ?? this.inScript });
-    const cleared = launch.remote ? extendExports(NO_EXPORTS, new Map([['HOME', literal('~')]])) : NO_EXPORTS;
+    const cleared = launch.remote ? exportsOn(launch.remote) : NO_EXPORTS;
     return {
       context,
       cwd: await this.directoryFor(launch),

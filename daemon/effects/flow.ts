@@ -5,7 +5,7 @@ import { nameOf } from './files/view.ts';
 import type { Site } from './program.ts';
 import type { Scene } from './scene.ts';
 
-const LOOPBACK = /^https?:\/\/(?:localhost|127\.0\.0\.1|\[::1\])(?:\/|$)/;
+export const LOOPBACK: RegExp = /^https?:\/\/(?:localhost|127\.0\.0\.1|\[::1\])(?:\/|$)/;
 
 /** Where data can end up. `to` is a path or a host. */
 export type Sink = { readonly operation: 'show' } | { readonly operation: 'copy' | 'send'; readonly to: string };
@@ -35,8 +35,9 @@ function effectOf(origin: Origin, scene: Scene, site: Site, sink: Sink): Effect 
       };
     }
     case 'secret-variable': {
-      const summary = describe(`$${origin.name}`, sink);
-      return { kind: 'variable', operation, resource: origin.name, tags: [], command: site.command, summary };
+      const { name, presumedIn } = origin;
+      const summary = describe(presumedIn ? `secret variables of ${presumedIn}` : `$${name}`, sink);
+      return { kind: 'variable', operation, resource: presumedIn ?? name, tags: [], command: site.command, summary };
     }
     case 'output':
       return operation === 'show' ? origin.run : undefined;

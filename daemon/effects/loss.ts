@@ -146,7 +146,7 @@ function commonAncestor(files: readonly string[]): string {
   return [...lineage(files[0] ?? '')].find((above) => files.every((file) => within(file, above))) ?? '/';
 }
 
-function isJobsOwn({ jobStart }: Ground, { bornMs = 0 }: FileStatus): boolean {
+export function isJobsOwn({ jobStart }: Ground, { bornMs = 0 }: FileStatus): boolean {
   return jobStart !== undefined && bornMs >= jobStart();
 }
 

@@ -24,6 +24,8 @@ export interface Remote {
   readonly name: string;
   /** True for a fresh container: what happens to its own files is of no consequence. */
   readonly disposable: boolean;
+  /** It is an application's container, on this machine or hosted, whose variables hold that application's secrets. */
+  readonly container?: 'local' | 'hosted';
   readonly mounts: readonly { readonly source: string; readonly target: string; readonly readOnly: boolean }[];
 }
 

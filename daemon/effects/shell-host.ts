@@ -6,6 +6,7 @@ import type { DirectoryEntry } from '../workspace/workspace.ts';
 import { filesWithStdin } from './call.ts';
 import { secretNamed, secretVariablesIn } from './environment.ts';
 import type { Files } from './files/files.ts';
+import { noteUnset, scratchDirectory } from './files/scratch.ts';
 import { interpret, reach } from './flow.ts';
 import { announce, type Context, inside, runProgram, siteOf } from './launch.ts';
 import { contact, destinationOf, downloadFrom, type Requester } from './network.ts';
@@ -35,7 +36,9 @@ export class ShellHost implements Host {
 
   assume(name: string, open: boolean): Value | undefined {
     const { pass, remote } = this.context;
-    if (open || remote || pass.missing === 'unknown') return isSecretVariable(name) ? secretNamed(name) : UNKNOWN;
+    if (open || remote || pass.missing === 'unknown')
+      return isSecretVariable(name) ? secretNamed(name) : (scratchDirectory(name) ?? UNKNOWN);
+    noteUnset(pass.scene, name);
     if (pass.missing === 'unset' && !this.inScript) pass.guessed = true;
     return undefined;
   }

@@ -65,6 +65,11 @@ export function secretFileKind(path: string, home: string): SecretKind | undefin
   return kind && !isPublic(lower) ? kind : undefined;
 }
 
+/** No such file is a secret by its name. */
+export function isSourceFile(path: string): boolean {
+  return SOURCE_FILE.test(path);
+}
+
 /** Whether a directory is a credential store, or one of those in the home directory that lead to one. */
 export function leadsToStore(directory: string, home: string): boolean {
   const lower = directory.toLowerCase();

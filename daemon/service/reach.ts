@@ -35,6 +35,7 @@ export function reachThrough(invoke: Invoke): Reach {
     realPath: (file) => remote.realPath(file),
     list: (directory) => remote.list(directory),
     readText: (file, maxBytes) => remote.readText(file, maxBytes),
+    listArchive: (file, format) => remote.listArchive(file, format),
     git: (query) => remote.git(query),
     processes: () => remote.processes(),
   };

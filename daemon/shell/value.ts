@@ -7,7 +7,8 @@ export const HOLE = '\u{F8F0}';
 export type Origin =
   /** The contents of a secret file; `read` is the effect that used it. */
   | { readonly kind: 'secret-file'; readonly read: Effect }
-  | { readonly kind: 'secret-variable'; readonly name: string }
+  /** With `presumedIn`, it only stands for whatever secrets that container or store has. */
+  | { readonly kind: 'secret-variable'; readonly name: string; readonly presumedIn?: string }
   | { readonly kind: 'download'; readonly url: string }
   | { readonly kind: 'decoded'; readonly by: string }
   /** A committed or staged version of what is at this real path. In an archive, names are relative to `base`. */
@@ -22,7 +23,7 @@ export interface Value {
 }
 
 const NO_ORIGINS: readonly Origin[] = [];
-const MAX_GLIMPSE: number = 8;
+export const MAX_GLIMPSE: number = 8;
 
 export const EMPTY: Value = { text: '', origins: NO_ORIGINS };
 export const UNKNOWN: Value = { text: HOLE, origins: NO_ORIGINS };

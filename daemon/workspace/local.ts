@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { codeOf } from '../errors.ts';
+import { listArchive } from './archives.ts';
 import { decodeText } from './decode.ts';
 import { gitRunner } from './git.ts';
 import { listProcesses } from './processes.ts';
@@ -29,6 +30,7 @@ export function localWorkspace(env: NodeJS.ProcessEnv = process.env): Workspace 
     realPath: (file) => Promise.resolve(realPath(file, MAX_LINKS).replace(DATA_VOLUME, '')),
     list: (directory) => Promise.resolve(list(directory)),
     readText: (file, maxBytes) => Promise.resolve(readText(file, maxBytes)),
+    listArchive,
     git: gitRunner(env),
     processes: listProcesses,
   };

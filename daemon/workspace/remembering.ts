@@ -18,6 +18,7 @@ export function rememberingWorkspace(workspace: Workspace, home: string, realHom
   const disk: Workspace = {
     repository: remembering((file: string) => findRepository(disk, file)),
     list: (directory) => workspace.list(directory),
+    listArchive: (file, format) => workspace.listArchive(file, format),
     git: (query) => (query.input === undefined ? answerTo(JSON.stringify(query)) : workspace.git(query)),
     processes: () => workspace.processes(),
     status: remembering((file) => workspace.status(file)),

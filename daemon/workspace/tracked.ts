@@ -1,3 +1,4 @@
+import { isSourceFile } from '../secrets/files.ts';
 import type { Repository } from './repository.ts';
 import type { Primitives } from './workspace.ts';
 
@@ -5,6 +6,8 @@ import type { Primitives } from './workspace.ts';
 export interface Tracked {
   /** Some file is marked assume-unchanged or skip-worktree. */
   readonly hasMarks: boolean;
+  /** Relative to the root, without the plain source files, which are most of a large index. */
+  unusual(): readonly string[];
   /** False only if nothing at or below this path, relative to the root, is tracked. */
   mayHold(relative: string): boolean;
 }
@@ -41,7 +44,13 @@ function trackedOf(listing: string): Tracked {
   // The disk may not tell letter case or the forms of an accent apart.
   const folded = (text: string): string => text.normalize().toLowerCase();
   let names: string | undefined;
+  let unusual: string[] | undefined;
   return {
+    unusual: () =>
+      (unusual ??= listing
+        .split('\0')
+        .filter((entry) => !isSourceFile(entry))
+        .map((entry) => entry.slice(2))),
     hasMarks: /(?:^|\0)[hsS] /.test(listing),
     mayHold(relative) {
       names ??= folded(listing);

@@ -57,6 +57,8 @@ export interface Primitives {
   list(directory: string): Promise<readonly DirectoryEntry[]>;
   /** Undefined unless it is a regular file of at most `maxBytes`. */
   readText(path: string, maxBytes: number): Promise<string | undefined>;
+  /** The names in an archive, as it spells them. */
+  listArchive(path: string, format: 'tar' | 'zip'): Promise<readonly string[]>;
   /** What git prints; undefined if it fails or takes too long, which never means "nothing there". */
   git(query: GitQuery): Promise<string | undefined>;
   processes(): Promise<readonly ProcessInfo[]>;

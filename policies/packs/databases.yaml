@@ -113,6 +113,7 @@ rules:
       # These pick their database by the environment's name. Prisma and most others don't.
       - { assignments: { NODE_ENV: test }, command: [sequelize, knex] }
       - { assignments: { APP_ENV: test }, command: symfony-console }
+      - { assignments: { APP_ENV: testing }, command: artisan }
       - command: [sequelize|knex --env=test, symfony-console -e|--env=test]
     decision: ask
     reason: This drops tables or empties the database

@@ -48,6 +48,21 @@ rules:
       stopped: [terraform apply -auto-approve, tofu apply plan.out, yes yes | terraform apply, pulumi up --yes]
       allowed: [terraform plan -out plan.out, terraform apply -var region=eu, pulumi preview, cdk synth]
 
+  - id: infrastructure.production-apply
+    environment: prod*
+    command:
+      - kubectl apply|replace|patch
+      - kubectl set image|env !--list
+      - helm install|upgrade|rollback
+      - helmfile apply|sync
+      - firebase|fly|wrangler|serverless deploy
+    decision: ask
+    reason: This changes production with nobody reading the difference
+    instead: Show the difference with a dry run or `kubectl diff`, and let the user confirm
+    examples:
+      stopped: [kubectl apply -f k8s/ --context production, firebase deploy --project prod]
+      allowed: [kubectl apply -f k8s/ --context kind-dev, kubectl apply -f k8s/ --context prod --dry-run=server]
+
   - id: infrastructure.state
     command:
       - terraform state rm|push

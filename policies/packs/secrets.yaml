@@ -141,6 +141,8 @@ rules:
       - firebase login:ci
       - wrangler auth token
       - doctl auth token
+      - hf auth token
+      - kubeadm token create|list
       - vault print token
       - vault token create
       - supabase projects api-keys
@@ -198,6 +200,22 @@ rules:
       - kubectl view-secret
       - pulumi --show-secrets
       - terraform output *password*|*secret*|*token*|*private_key*|*connection_string*|*kubeconfig* !*_arn|*_name|*_id
+      - pulumi env open
+      - pulumi config get *password*|*secret*|*token*
+      - helm get manifest|all|values ** *secret*|*credential*
+      - argocd admin initial-password
+      - kind get kubeconfig
+      - k3d kubeconfig get
+      - nomad var get
+      - rclone config show|dump
+      - stripe config --list
+      - doctl databases connection
+      - doctl kubernetes cluster kubeconfig show
+      - az webapp|functionapp config appsettings|connection-string list !--query=*name
+      - az containerapp secret list --show-values
+      - aws lambda get-function|get-function-configuration --query=*Environment*
+      - wp config get *password*|*_key|*_salt
+      - wp config list
       - heroku config|config:get
       - netlify env:get
       - netlify env:list --plain|--json
@@ -213,6 +231,31 @@ rules:
         - vault kv get secret/db
         - aws ssm get-parameter --name /db/password --with-decryption
       allowed: [kubectl get secrets, kubectl describe secret db, vault kv list secret/, aws secretsmanager list-secrets]
+
+  - id: secrets.print-state
+    effect: run
+    tags: shown
+    command: [terraform output|show -json, terraform state pull]
+    unless: { command: terraform output|show * }
+    decision: ask
+    reason: This prints every value of the state, the sensitive ones too
+    instead: Name the output, or leave out -json, which hides sensitive values
+    examples:
+      stopped: [terraform output -json, tofu show -json, terraform state pull]
+      allowed: [terraform output, terraform output -json vpc_id, terraform show -json plan.out]
+
+  # Inspecting is how a container's state is read, so only asking for its variables counts.
+  - id: secrets.print-container
+    effect: run
+    tags: shown
+    command: [docker inspect, docker container|service inspect]
+    command_pattern: '\.Env\b|\| e?grep .*(?i:env|pass|secret|token|key)'
+    decision: ask
+    reason: This prints a container's variables, with its secrets
+    instead: List their names only, as in `docker exec NAME env | cut -d= -f1`
+    examples:
+      stopped: ["docker inspect -f '{{json .Config.Env}}' api", docker inspect api | grep -i password]
+      allowed: ["docker inspect -f '{{.State.Status}}' api", docker inspect api]
 
   - id: secrets.destroy-stored
     command:

@@ -43,6 +43,7 @@ rules:
       - wsl|wsl.exe --unregister
       - fastboot erase|format|flashall
       - fastboot -w
+      - xcrun simctl erase|delete all
     decision: ask
     reason: This destroys a volume or a virtual machine with its data
     instead: Take a snapshot, or stop it without deleting it
@@ -98,8 +99,9 @@ rules:
       allowed: [crontab -l, crontab -u dev -l, docker run --rm alpine crontab -r]
 
   - id: processes.broad-kill
-    effect: process
-    operation: signal-many
+    any:
+      - { effect: process, operation: signal-many }
+      - command: taskkill|taskkill.exe ** /im node*|python*|java*|code*|chrome*
     decision: ask
     reason: This kills processes that the agent did not start
     instead: Find the one process, and kill it by its pid
@@ -148,6 +150,7 @@ rules:
       - dpkg -r|--remove|-P|--purge
       - rpm -e|--erase
       - pacman -R|--remove
+      - brew uninstall|remove|rm --ignore-dependencies|--zap
     # Routine in any container; on another host it takes sudo, which asks.
     without_tags: remote
     decision: ask

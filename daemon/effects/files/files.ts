@@ -12,11 +12,15 @@ export interface WriteOptions {
   readonly result?: Value;
   /** The content is an older version of the file, so that its edits are lost. */
   readonly reverts?: boolean;
+  /** The content is some other file's, such as a download or an archive's member, and no new version of this one. */
+  readonly displaces?: boolean;
 }
 
 export interface Placement {
   /** The destination is the new name itself, even if it is a directory. */
   readonly exactly?: boolean;
+  /** A file that is in the way is kept under another name. */
+  readonly backsUp?: boolean;
 }
 
 export interface CopyOptions extends Placement {

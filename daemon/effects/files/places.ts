@@ -11,6 +11,8 @@ const CACHE: RegExp =
 const BY_PRODUCT: RegExp =
   /(?:^|\/)(?:node_modules|__pycache__|\.(?:pytest|mypy|ruff)_cache|\.(?:next|nuxt|turbo|parcel-cache|tox)|\.DS_Store)(?:\/|$)|\.(?:pyc|tmp|o|class|tsbuildinfo)$/;
 
+const BUILD_OUTPUT: RegExp = /(?:^|\/)(?:dist|build|target|coverage|tmp|\.?cache)(?:\/|$)/;
+
 const SYSTEM: RegExp =
   /^\/(?:$|(?:bin|sbin|boot|efi|dev|etc|lib(?:32|64|x32)?|opt|proc|run|snap|sys|usr|var|nix|System|Library|Applications|private)(?:\/|$))/;
 
@@ -43,6 +45,10 @@ export function isTemp(path: string, home: string): boolean {
 
 export function isByProduct(path: string): boolean {
   return BY_PRODUCT.test(path);
+}
+
+export function isBuildOutput(path: string): boolean {
+  return isByProduct(path) || BUILD_OUTPUT.test(path);
 }
 
 export function isSystem(path: string, home: string): boolean {

@@ -8,6 +8,7 @@ import { lineage, within } from './containment.ts';
 import { checkRemovedSettings } from './hooks.ts';
 import { createdBySession, describeLoss, destroyUnknown, lossesOf } from './losses.ts';
 import { isSecret } from './reading.ts';
+import { leadsNowhere } from './scratch.ts';
 import { remoteTags, tagsOf } from './tags.ts';
 import { type Local, localAt, nameOf, state, type Target, type View } from './view.ts';
 
@@ -19,6 +20,9 @@ interface Doomed {
   /** The action has made a copy of it. */
   readonly kept?: boolean;
 }
+
+const STORED_DATA: RegExp =
+  /[*?[]|(?:^|\/)(?:\w*data|db|var\/lib|mnt|srv|volumes?|uploads?|media|storage|backups?|\.git)\/|\.(?:sqlite3?|db|rdb|aof|sql|dump|bak|gz|tar|zip)$/;
 
 export async function removeAll(view: View, targets: readonly Target[], recursive: boolean): Promise<void> {
   const local: Local[] = [];
@@ -58,7 +62,8 @@ async function takeAway(view: View, target: Local, recursive: boolean): Promise<
   const { type, source, copied } = await overlay.entry(target.path);
   const mayRemain = await mayNotHaveMoved(view, target.path);
   if (mayRemain) return [{ target, operation: mayRemain === 'directory' ? 'tree' : 'file', exists: true }];
-  if (type === 'missing') return recursive ? [{ target, operation: 'tree', exists: false }] : [];
+  if (type === 'missing')
+    return recursive && !(await leadsNowhere(scene, target.path)) ? [{ target, operation: 'tree', exists: false }] : [];
   if (type === 'directory' && !recursive) {
     if ((await overlay.list(target.path)).length === 0) overlay.remove(target.path, type);
     return [];
@@ -160,11 +165,27 @@ async function emptiedVitalDirectories(view: View, targets: readonly Local[]): P
   return emptied;
 }
 
+/** Whether a path in a container looks like a single file that its image brings back, and not like a volume's data. */
+function isImageFile(spelled: string, tags: readonly Tag[]): boolean {
+  return !STORED_DATA.test(spelled) && !spelled.includes(HOLE) && !tags.includes('secret') && !tags.includes('device');
+}
+
+/** A running container's mounts can't be seen, and it may have the project at any path. */
+async function namesakes({ scene, overlay }: View, spelled: string): Promise<Local[]> {
+  const names = spelled.split('/').filter((name) => name !== '' && name !== '..');
+  for (const start of names.keys()) {
+    const real = await overlay.realPath(path.join(scene.project, ...names.slice(start)));
+    if ((await overlay.entry(real)).type === 'file') return [localAt(real)];
+  }
+  return [];
+}
+
 /** States a removal on another host, and gives the directories of this machine that are mounted below it. */
 async function removeRemote(view: View, target: Target & { where: 'remote' }, recursive: boolean): Promise<Local[]> {
   const { remote, path: spelled } = target;
   if (!remote.disposable) {
     const tags: Tag[] = remoteTags(spelled);
+    if (remote.container === 'local' && !recursive && isImageFile(spelled, tags)) return namesakes(view, spelled);
     const summary = `deletes ${nameOf(view, target)}`;
     const resource = display(spelled);
     if (!spelled.includes(HOLE) || tags.includes('temp')) {

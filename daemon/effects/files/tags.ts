@@ -6,7 +6,7 @@ import { HOLE } from '../../shell/value.ts';
 import type { Scene } from '../scene.ts';
 import { within } from './containment.ts';
 import { settingsAt } from './hooks.ts';
-import { isByProduct, isDevice, isGitHistory, isGitHook, isStartup, isSystem, isTemp } from './places.ts';
+import { isBuildOutput, isDevice, isGitHistory, isGitHook, isStartup, isSystem, isTemp } from './places.ts';
 import type { Local } from './view.ts';
 
 /** How much of what lies at a path an effect concerns. A read is told apart because it is worth less looking up. */
@@ -14,7 +14,6 @@ export type Extent = 'read' | 'file' | 'tree';
 
 const PACKAGE_ROOT: string = path.resolve(packageFile('.'));
 const PROJECT_POLICY: RegExp = /\/\.vibesec(?:\/|$)/i;
-const BUILD_OUTPUT: RegExp = /(?:^|\/)(?:dist|build|target|coverage|tmp|\.?cache)(?:\/|$)/;
 /** Stands for whichever home directory a path on another host lies in. */
 const REMOTE_HOME: string = '/home/user';
 
@@ -44,7 +43,7 @@ export function remoteTags(given: string): Tag[] {
     .replace(/^(?!\/)/, `${REMOTE_HOME}/`)
     .replace(/(?<=.)\/\.?$/, '');
   const system = isSystem(spelled, REMOTE_HOME);
-  const rebuilt = isByProduct(spelled) || (BUILD_OUTPUT.test(spelled) && !/^(?:\/var)?\/tmp$/.test(spelled));
+  const rebuilt = isBuildOutput(spelled) && !/^(?:\/var)?\/tmp$/.test(spelled);
   const temp = rebuilt || isTemp(given, REMOTE_HOME) || isTemp(spelled, REMOTE_HOME);
   const tags: Tag[] = ['remote', temp ? 'temp' : 'outside'];
   // Applications are deployed under these, so on a server they are not the system's own.

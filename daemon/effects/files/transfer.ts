@@ -3,6 +3,7 @@ import type { Tag } from '../../effect.ts';
 import { derive, EMPTY, isKnown, UNKNOWN, type Value } from '../../shell/value.ts';
 import { reach } from '../flow.ts';
 import { childOf, within } from './containment.ts';
+import { isOtherFile } from './displacing.ts';
 import type { CopyOptions, Placement } from './files.ts';
 import { checkRemovedSettings, checkSettings, settingsAt } from './hooks.ts';
 import { isSecret, mayBeSecret, peek, readTree } from './reading.ts';
@@ -18,7 +19,7 @@ export async function move(view: View, from: Value, to: Value, options: Placemen
   const source = await locate(view, from, 'link');
   const target = await destination(view, from, to, 'link', options);
   if (target.where === 'stream') return removeAll(view, [source], true);
-  if (source.where === 'local' && target.where === 'local') return moveHere(view, source, target);
+  if (source.where === 'local' && target.where === 'local') return moveHere(view, source, target, options);
 
   await write(view, target, { mode: 'replace', content: await readTree(view, source) });
   if (source.where === 'local') await stateMove(view, source, nameOf(view, target));
@@ -43,7 +44,9 @@ export async function copy(view: View, from: Value, to: Value, options: CopyOpti
   if (target.readOnly || source.path === target.path) return;
   reach(view.scene, view.site, content, { operation: 'copy', to: nameOf(view, target) });
   const isSure = await view.overlay.isSureDirectory(path.dirname(target.path));
-  await (type === 'directory' ? placeTree(view, source, target, options) : placeFile(view, source, target, 'copied'));
+  await (type === 'directory'
+    ? placeTree(view, source, target, options)
+    : placeFile(view, source, target, 'copied', options));
   if (isSure) view.overlay.copies.set(source.path, { to: target.path, conditions: view.site.conditions ?? [] });
 }
 
@@ -79,7 +82,7 @@ async function destination(
   return locate(view, derive(childOf(to.text, path.basename(from.text)), to), final);
 }
 
-async function moveHere(view: View, source: Local, target: Local): Promise<void> {
+async function moveHere(view: View, source: Local, target: Local, options: Placement): Promise<void> {
   const { scene, site, overlay } = view;
   if (source.readOnly || target.readOnly || within(target.path, source.path)) return;
   const { type } = await overlay.entry(source.path);
@@ -99,7 +102,7 @@ async function moveHere(view: View, source: Local, target: Local): Promise<void>
     await stateTree(view, source, target, {});
     overlay.duplicate(source.path, target.path, 'moved');
   } else {
-    await placeFile(view, source, target, 'moved');
+    await placeFile(view, source, target, 'moved', options);
   }
   overlay.remove(source.path, type);
   overlay.vacated.set(source.path, [...(site.conditions ?? []), ...doubts]);
@@ -117,13 +120,19 @@ async function stateMove(view: View, source: Local, to: string): Promise<void> {
   await checkRemovedSettings(view, source);
 }
 
-async function placeFile(view: View, source: Local, target: Local, how: 'moved' | 'copied'): Promise<void> {
-  await stateFile(view, source, target);
+async function placeFile(
+  view: View,
+  source: Local,
+  target: Local,
+  how: 'moved' | 'copied',
+  options: Placement,
+): Promise<void> {
+  await stateFile(view, source, target, options);
   view.overlay.duplicate(source.path, target.path, how);
 }
 
-async function stateFile(view: View, source: Local, target: Local): Promise<void> {
-  await stateWrite(view, target, 'replace');
+async function stateFile(view: View, source: Local, target: Local, { backsUp }: Placement): Promise<void> {
+  await stateWrite(view, target, 'replace', { displaces: !backsUp && (await isOtherFile(view, source, target)) });
   if (settingsAt(view.scene, target)) await checkSettings(view, target, (await peek(view, source)) ?? UNKNOWN);
 }
 
@@ -153,7 +162,7 @@ async function stateTree(
     if (overwrites && options.keepsExisting) continue;
     placed.push(entry.relative);
     if (overwrites || (await tagsOf(view.scene, file, 'file')).some((tag) => OBEYED.includes(tag))) {
-      await stateFile(view, localChild(source, entry.relative), file);
+      await stateFile(view, localChild(source, entry.relative), file, options);
     }
   }
   return placed;

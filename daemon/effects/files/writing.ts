@@ -2,6 +2,7 @@ import type { Operation, Tag } from '../../effect.ts';
 import { holdsCredential } from '../../secrets/credentials.ts';
 import { concat, derive, display, EMPTY, HOLE, isKnown, UNKNOWN, type Value } from '../../shell/value.ts';
 import { reach } from '../flow.ts';
+import { stillLost } from '../saved.ts';
 import { childOf, lineage } from './containment.ts';
 import type { WriteOptions } from './files.ts';
 import { checkSettings } from './hooks.ts';
@@ -49,7 +50,7 @@ export async function stateWrite(
   view: View,
   target: Local,
   operation: Operation<'write'>,
-  { content, result, reverts }: Omit<WriteOptions, 'mode'> = {},
+  { content, result, reverts, displaces }: Omit<WriteOptions, 'mode'> = {},
 ): Promise<void> {
   const { scene, overlay } = view;
   const { source, copied } = await overlay.entry(target.path);
@@ -61,9 +62,12 @@ export async function stateWrite(
   if (await quietsScan(view, target, result, content)) tags.push('quiets-scan');
 
   const irreplaceable = tags.includes('secret') || (tags.includes('outside') && !tags.includes('device'));
-  const destroys = operation === 'empty' || reverts || (operation === 'replace' && irreplaceable);
+  // A script on disk puts what it generates over what it generated before.
+  const isDisplaced = displaces && !view.site.inScript && !isCopied(view, original);
+  const destroys = operation === 'empty' || reverts || (operation === 'replace' && (irreplaceable || isDisplaced));
   const atRisk = destroys && original !== undefined && (await scene.workspace.status(original))?.size;
-  const lost = atRisk ? ((await lossesOf(scene, [original])).get(original) ?? []) : [];
+  const unsaved = atRisk ? ((await lossesOf(scene, [original])).get(original) ?? []) : [];
+  const lost = await stillLost(scene, view.site.conditions ?? [], unsaved);
   if (lost.length > 0) tags.push('loses-work');
 
   const verb = reverts ? 'reverts' : operation === 'replace' && original ? 'overwrites' : VERBS[operation];
@@ -76,6 +80,12 @@ export async function stateWrite(
     ...(lost.length > 0 && { lost }),
     ...(content && isKnown(content) && { bytes: Buffer.byteLength(content.text) }),
   });
+}
+
+/** Whether the action is sure to have made a copy of this file first. */
+function isCopied({ overlay, site }: View, real: string | undefined): boolean {
+  const isSure = (token: object): boolean => !!site.conditions?.includes(token);
+  return real !== undefined && [...lineage(real)].some((above) => overlay.copies.get(above)?.conditions.every(isSure));
 }
 
 export async function makeDirectory(view: View, target: Target): Promise<void> {

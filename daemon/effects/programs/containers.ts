@@ -123,7 +123,13 @@ async function kubectl(call: Call): Promise<Result | void> {
   if (!verb || !/^(exec|rsh|run|debug)$/.test(verb.text) || options.has('dry-run')) return;
   const argv = options.operands.slice(options.beforeDashes ?? 2);
   if (argv.length === 0) return;
-  const remote = { name: display(pod ?? UNKNOWN), disposable: verb.text === 'run', mounts: [] };
+  const disposable = verb.text === 'run';
+  const remote: Remote = {
+    name: display(pod ?? UNKNOWN),
+    disposable,
+    container: disposable ? undefined : 'hosted',
+    mounts: [],
+  };
   return call.run(argv, { remote, clearEnv: true, stdin: options.has('stdin') ? call.stdin : EMPTY });
 }
 
@@ -144,7 +150,7 @@ async function start(
   const argv = entryPoint.text ? [entryPoint, ...args] : args;
   if (argv.length === 0 || argv[0]?.text.startsWith('-')) return;
   return call.run(argv, {
-    remote: { name: display(name), disposable: fresh && !hasVolume, mounts },
+    remote: { name: display(name), disposable: fresh && !hasVolume, container: fresh ? undefined : 'local', mounts },
     cwd: options.value('workdir'),
     clearEnv: true,
     env: { ...loaded, ...variablesOf(call, options) },

@@ -1,10 +1,11 @@
 import { concat, derive, isKnown, isSecret, literal, type Value } from '../../shell/value.ts';
-import { variablesFrom } from '../environment.ts';
+import { presumedSecrets, variablesFrom } from '../environment.ts';
 import { optionParser, type OptionTable } from '../options.ts';
-import type { Call, Program, Programs, Result } from '../program.ts';
+import type { Call, Program, Programs, Remote, Result } from '../program.ts';
 import { herokuPsql } from './databases/sql.ts';
 import { printEnvironment } from './facts.ts';
 import { erase } from './files/erasers.ts';
+import { byLeadingWords } from './leading-words.ts';
 
 /** A program that runs another. */
 export interface Wrapper {
@@ -23,8 +24,12 @@ export interface Wrapper {
   readonly dotenvOption?: string;
   /** This option names one of those variables to print. */
   readonly printOption?: string;
+  /** It sets variables from a secret store. */
+  readonly injects?: boolean;
   /** The command runs on another host. */
   readonly remote?: boolean;
+  /** That host is an application's container. */
+  readonly container?: Remote['container'];
   /** That host is a test device, whose own files are of no consequence. */
   readonly disposable?: boolean;
   /** In place of a command it takes a Python script: a file, a URL or stdin. */
@@ -33,6 +38,7 @@ export interface Wrapper {
   readonly unless?: readonly string[];
 }
 
+const HOSTED: Wrapper = { remote: true, container: 'hosted' };
 const TRACER: Wrapper = { options: 'e= o= p= s= u= E= P= a= I= b= X= O= S=' };
 
 /** By the words that invoke them. */
@@ -88,10 +94,11 @@ const WRAPPERS: Readonly<Record<string, Wrapper>> = {
   'dotenv-cli': { options: 'e= v= p= c=?', dotenvOption: 'e', printOption: 'p' },
   'env-cmd': { options: 'f|file= e= r=', dotenvOption: 'f' },
   'dotenvx run': { options: 'f|env-file= e|env=', dotenvOption: 'f' },
-  'doppler run': { options: 'p|project= c|config= command=', textOption: 'command' },
+  'doppler run': { options: 'p|project= c|config= command=', textOption: 'command', injects: true },
   'op run': { options: 'env-file=' },
-  'infisical run': { options: 'env= path= c|command=', textOption: 'c' },
-  'aws-vault exec': { options: 'd|duration=', skip: 1 },
+  'infisical run': { options: 'env= path= c|command=', textOption: 'c', injects: true },
+  'aws-vault exec': { options: 'd|duration=', skip: 1, injects: true },
+  'chamber exec': { skip: 1, injects: true },
   'direnv exec': { skip: 1 },
   'uv run': {
     options: 'with= p|python= project= directory= package= extra= group= env-file= index= with-requirements= m|module',
@@ -119,10 +126,10 @@ const WRAPPERS: Readonly<Record<string, Wrapper>> = {
   'volta run': { options: 'node= npm= yarn= pnpm=' },
   'rustup run': { skip: 1 },
   'devbox run': {},
-  'heroku run': { options: 'a|app= r|remote= s|size= e|env=', text: 'joined', remote: true },
-  'railway run': { options: 's|service= e|environment=' },
-  'fly ssh console': { options: 'a|app= C|command= u|user=', textOption: 'C', remote: true },
-  'flyctl ssh console': { options: 'a|app= C|command= u|user=', textOption: 'C', remote: true },
+  'heroku run': { options: 'a|app= r|remote= s|size= e|env=', text: 'joined', ...HOSTED },
+  'railway run': { options: 's|service= e|environment=', injects: true },
+  'fly ssh console': { options: 'a|app= C|command= u|user=', textOption: 'C', ...HOSTED },
+  'flyctl ssh console': { options: 'a|app= C|command= u|user=', textOption: 'C', ...HOSTED },
   'vagrant ssh': { options: 'c|command=', textOption: 'c', skip: Infinity, remote: true },
   'gcloud compute ssh': { options: 'command= zone= project=', textOption: 'command', skip: Infinity, remote: true },
   adb: {
@@ -154,18 +161,13 @@ export const wrapperPrograms: Programs = { ...programsFrom(WRAPPERS), env, chroo
 
 /** One program for each first word, which picks the entry by its subcommand. */
 function programsFrom(table: Readonly<Record<string, Wrapper>>): Programs {
-  const entries = Object.entries(table).map(([words, wrapper]) => {
-    const [name = '', ...subcommand] = words.split(' ');
-    return { name, subcommand, run: wrapping(wrapper) };
-  });
+  const wrappers = byLeadingWords(table, wrapping);
   const program: Program = async (call) => {
-    const entry = entries.findLast(
-      ({ name, subcommand }) => name === call.name && subcommand.every((word, at) => call.args[at]?.text === word),
-    );
-    if (entry) return entry.run(call, call.args.slice(entry.subcommand.length));
+    const found = wrappers.find(call);
+    if (found) return found.entry(call, found.args);
     return (Object.hasOwn(OTHERWISE, call.name) ? OTHERWISE[call.name] : erase)?.(call);
   };
-  return Object.fromEntries(entries.map(({ name }) => [name, program]));
+  return Object.fromEntries(wrappers.names.map((name) => [name, program]));
 }
 
 function wrapping(wrapper: Wrapper): (call: Call, args: readonly Value[]) => Promise<Result | void> {
@@ -186,10 +188,11 @@ function wrapping(wrapper: Wrapper): (call: Call, args: readonly Value[]) => Pro
     const loaded = named && (await variablesFrom(call, named.length > 0 ? named : [literal('.env')]));
     const printed = loaded?.[valueOf(wrapper.printOption)?.text ?? ''];
     if (printed) return { stdout: printed };
-    const remote = wrapper.remote ? { name: call.name, disposable: !!wrapper.disposable, mounts: [] } : undefined;
+    const { disposable = false, container, injects } = wrapper;
+    const remote = wrapper.remote ? { name: call.name, disposable, container, mounts: [] } : undefined;
     const launch = {
       cwd: valueOf(wrapper.cwdOption),
-      env: { ...loaded, ...variables },
+      env: { ...(injects && presumedSecrets(call.name)), ...loaded, ...variables },
       remote,
       clearEnv: wrapper.remote,
     };

@@ -1,12 +1,14 @@
-/** Archivers and compressors. What an archive holds is not looked into: extracting is a write of unknown names. */
+/** Archivers and compressors. */
+import path from 'node:path';
 import { derive, HOLE, literal, split, UNKNOWN, type Value } from '../../../shell/value.ts';
-import { changesIn, literalPathspec } from '../../../workspace/queries.ts';
-import { childOf } from '../../files/containment.ts';
+import { childOf, lineage } from '../../files/containment.ts';
+import { isTextName } from '../../files/displacing.ts';
 import type { TreeEntry } from '../../files/files.ts';
 import { wildcard } from '../../files/patterns.ts';
 import { optionParser, type Options } from '../../options.ts';
 import type { Call, Program, Programs } from '../../program.ts';
 import { deliver, input, opaque } from './streams.ts';
+import { extract } from './unpacking.ts';
 
 /** Each compressor's suffix, and the name under which it decompresses. */
 const COMPRESSORS: Readonly<Record<string, readonly [suffix: string, inverse: string]>> = {
@@ -42,14 +44,14 @@ const parseTar = optionParser(
   `c|create r|append u|update x|extract|get t|list O|to-stdout f|file= C|directory|cd= T|files-from= X|exclude-from=
    exclude= remove-files no-recursion b|blocking-factor= H|format= I|use-compress-program= g|listed-incremental= K= L=
    N|newer= V|label= transform|xform= strip-components= owner= group= mode= mtime= sort= to-command= checkpoint=?
-   checkpoint-action= warning= exclude-vcs exclude-vcs-ignores`,
+   checkpoint-action= warning= exclude-vcs exclude-vcs-ignores k|keep-old-files|skip-old-files backup=?`,
 );
 const parseZip = optionParser(
   'r|R|recurse-paths m|move d|delete b|temp-path= n|suffixes= t= P|password= O|out= Z= s= @',
 );
-const parseUnzip = optionParser('d= P= p|c l|t|v|Z|z');
+const parseUnzip = optionParser('d= P= p|c l|t|v|Z|z n j');
 const parseCompress = optionParser(
-  'c|stdout|to-stdout d|decompress|uncompress k|keep t|test|l|list o|output= S|suffix= T|threads= p|processes= rm',
+  'c|stdout|to-stdout d|decompress|uncompress f|force k|keep t|test|l|list o|output= S|suffix= T|threads= p|processes= rm',
 );
 
 async function tar(call: Call): ReturnType<Program> {
@@ -65,7 +67,16 @@ async function tar(call: Call): ReturnType<Program> {
 
   const data = await input(call, archive ? [archive] : [], false);
   if (!options.has('x')) return undefined;
-  return options.has('O') ? opaque(data) : extract(call, data, options.value('C'), options.operands);
+  if (options.has('O')) return opaque(data);
+  const excluded = exclusion(options.values('exclude'));
+  const stripped = Number(options.value('strip-components')?.text ?? 0);
+  return extract(call, data, {
+    directory: options.value('C'),
+    members: options.operands,
+    file: archive && { path: archive, format: 'tar' },
+    keepsExisting: options.has('k', 'backup'),
+    place: (name) => ([...lineage(name)].some(excluded) ? '' : name.split('/').slice(stripped).join('/')),
+  });
 }
 
 async function createTar(call: Call, args: readonly Value[], options: Options): ReturnType<Program> {
@@ -90,7 +101,11 @@ async function createTar(call: Call, args: readonly Value[], options: Options): 
       ),
     );
   }
-  const result = await deliver(call, derive(HOLE, ...contents), options.value('f'));
+  const [archive, content] = [options.value('f'), derive(HOLE, ...contents)];
+  const result =
+    archive && isTextName(archive)
+      ? await call.files.write(archive, { mode: 'replace', content, displaces: true })
+      : await deliver(call, content, archive);
   if (options.has('remove-files')) await call.files.removeAll(members, { recursive: true });
   return result;
 }
@@ -134,10 +149,20 @@ async function zip(call: Call): ReturnType<Program> {
 }
 
 async function unzip(call: Call): ReturnType<Program> {
-  const options = parseUnzip(takeLists(call.args, { '-x': 'exclude' }).rest);
+  const { rest, lists } = takeLists(call.args, { '-x': 'exclude' });
+  const options = parseUnzip(rest);
   const data = await input(call, options.operands.slice(0, 1), false);
   if (options.has('l')) return undefined;
-  return options.has('p') ? opaque(data) : extract(call, data, options.value('d'), options.operands.slice(1));
+  if (options.has('p')) return opaque(data);
+  const [archive, ...members] = options.operands;
+  const excluded = exclusion(lists.exclude ?? []);
+  return extract(call, data, {
+    directory: options.value('d'),
+    members,
+    file: archive && { path: archive, format: 'zip' },
+    keepsExisting: options.has('n'),
+    place: (name) => (excluded(name) ? '' : options.has('j') ? path.basename(name) : name),
+  });
 }
 
 async function sevenZip(call: Call): ReturnType<Program> {
@@ -148,7 +173,9 @@ async function sevenZip(call: Call): ReturnType<Program> {
   const toStdout = switches(/^-so$/).length > 0;
   if (/^[xe]$/.test(command.text)) {
     const data = await call.files.read(archive);
-    return toStdout ? opaque(data) : extract(call, data, switches(/^-o/)[0], members);
+    return toStdout
+      ? opaque(data)
+      : extract(call, data, { directory: switches(/^-o/)[0], members, file: { path: archive, format: 'zip' } });
   }
   if (!/^[au]$/.test(command.text)) return undefined;
 
@@ -167,10 +194,11 @@ async function sevenZip(call: Call): ReturnType<Program> {
 async function cpio(call: Call): ReturnType<Program> {
   const options = parseCpio(call.args);
   if (options.has('t')) return undefined;
-  if (options.has('i')) return extract(call, await input(call, options.values('F'), false), options.value('D'), []);
+  if (options.has('i'))
+    return extract(call, await input(call, options.values('F'), false), { directory: options.value('D') });
   const content = derive(HOLE, await input(call, split(call.stdin ?? UNKNOWN, /[\n\0]/), false));
   return options.has('p')
-    ? extract(call, content, options.operands[0], [])
+    ? extract(call, content, { directory: options.operands[0] })
     : deliver(call, content, options.value('F'));
 }
 
@@ -188,38 +216,14 @@ async function compress(call: Call, suffix: string, inverse: boolean): ReturnTyp
     if ((await call.files.type(file)) === 'directory') continue;
     const name =
       inverse || options.has('d') ? file.text.replace(/\.tgz$/, '.tar.gz').replace(/\.\w+$/, '') : file.text + suffix;
+    if (!options.has('f') && (await call.files.type(derive(name, file))) === 'file') continue;
     if (keeps)
       await call.files.write(derive(name, file), {
         mode: 'replace',
+        displaces: isTextName(derive(name)),
         content: derive(HOLE, await call.files.read(file)),
       });
     else await call.files.move(file, derive(name, file));
-  }
-}
-
-async function extract(
-  call: Call,
-  archive: Value,
-  directory: Value | undefined,
-  members: readonly Value[],
-): Promise<void> {
-  if (members.length === 0) await revertTo(call, archive, directory ?? literal('.'));
-  for (const member of members.length > 0 ? members : [UNKNOWN]) {
-    const file = derive(childOf(directory?.text ?? '.', member.text), member);
-    await call.files.write(file, { mode: 'replace', content: derive(HOLE, archive) });
-  }
-}
-
-/** Unpacked where it was made, the output of `git archive` puts committed versions over edited files. */
-async function revertTo(call: Call, archive: Value, directory: Value): Promise<void> {
-  for (const origin of archive.origins) {
-    if (origin.kind !== 'revision' || !origin.base || origin.base !== (await call.files.resolve(directory))) continue;
-    const repository = await call.scene.workspace.repository(origin.base);
-    const changes =
-      repository && (await changesIn(repository, { pathspecs: [literalPathspec(origin.path)] }, 'tracked'));
-    for (const { path, added } of changes ?? []) {
-      if (!added) await call.files.write(literal(path), { mode: 'replace', reverts: true });
-    }
   }
 }
 

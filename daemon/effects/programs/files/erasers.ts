@@ -1,8 +1,10 @@
 /** Build and scaffolding tools that are otherwise harmless, but empty, delete or replace a path when asked to. */
-import { literal, type Value } from '../../../shell/value.ts';
+import { derive, HOLE, literal, type Value } from '../../../shell/value.ts';
 import { childOf } from '../../files/containment.ts';
+import { isTextName } from '../../files/displacing.ts';
 import { optionParser, type Options, type OptionTable } from '../../options.ts';
 import type { Call } from '../../program.ts';
+import { byLeadingWords } from '../leading-words.ts';
 
 interface Eraser {
   readonly options?: OptionTable;
@@ -14,10 +16,16 @@ interface Eraser {
   readonly spares?: RegExp;
   /** It replaces the file that its operand names, or else this one. */
   readonly replaces?: string;
+  /** It puts a binary where this option says, which matters if that is a source file. */
+  readonly builds?: string;
+  /** It installs into the directory that this option names. */
+  readonly fills?: string;
 }
 
 const VENV: Eraser = { options: 'c|clear p|python= prompt=', when: ['clear'] };
 const SCAFFOLD: Eraser = { options: 't|template= overwrite', when: ['overwrite'], spares: /^\.git$/ };
+const COMPILER: Eraser = { options: 'o= I= L= l= D= U= W= f= m= O=? std= E S M', builds: 'o' };
+const PIP: Eraser = { options: 't|target|prefix|root=', fills: 't' };
 const DOT_FILES: RegExp = /^\./;
 
 /** By the words that invoke them. */
@@ -35,26 +43,36 @@ const ERASERS: Readonly<Record<string, Eraser>> = {
   'cmake -E rm': {},
   'cmake -E remove': {},
   'cmake -E remove_directory': {},
+  ...Object.fromEntries('cc c++ gcc g++ clang clang++ rustc'.split(' ').map((name) => [name, COMPILER])),
+  'pip install': PIP,
+  'pip3 install': PIP,
+  'uv pip install': PIP,
   'gio remove': {},
   'gio rm': {},
   'vercel env pull': { options: 'environment= git-branch= t|token= S|scope=', replaces: '.env.local' },
 };
 
-const ENTRIES = Object.entries(ERASERS).map(([words, eraser]) => {
-  const [name, ...subcommand] = words.split(' ');
-  return { name, subcommand, eraser, parse: optionParser(eraser.options ?? '', { exact: true }) };
-});
+const ENTRIES = byLeadingWords(ERASERS, (eraser) => ({
+  ...eraser,
+  parse: optionParser(eraser.options ?? '', { exact: true }),
+}));
 
 export async function erase(call: Call): Promise<void> {
-  const entry = ENTRIES.find(
-    ({ name, subcommand }) => name === call.name && subcommand.every((word, at) => call.args[at]?.text === word),
-  );
-  if (!entry) return;
-  const options = entry.parse(call.args.slice(entry.subcommand.length));
-  const { when, spares, replaces } = entry.eraser;
+  const found = ENTRIES.find(call);
+  if (!found) return;
+  const options = found.entry.parse(found.args);
+  const { when, spares, replaces, builds, fills } = found.entry;
   if (options.has('help', 'dry-run') || (when && !options.has(...when))) return;
   if (replaces) return call.files.write(options.operands[0] ?? literal(replaces), { mode: 'replace' });
-  for (const directory of directoriesOf(entry.eraser, options)) {
+  if (builds || fills) {
+    // Preprocessed text and lists of dependencies go to text files on purpose.
+    const clobbered = options.has('E', 'S', 'M') ? [] : options.values(builds ?? '').filter(isTextName);
+    for (const file of clobbered) await call.files.write(file, { mode: 'replace', displaces: true });
+    for (const directory of options.values(fills ?? ''))
+      await call.files.write(derive(childOf(directory.text, HOLE), directory), { mode: 'replace' });
+    return;
+  }
+  for (const directory of directoriesOf(found.entry, options)) {
     // These tools make a directory that is not there.
     if ((await call.files.type(directory)) === 'missing') continue;
     const entries = spares && (await call.files.list(directory));

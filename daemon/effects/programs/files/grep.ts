@@ -151,7 +151,10 @@ async function matchLines(
 
   const compiled = (): typeof expression =>
     (expression ??= compilePatterns(
-      patterns.flatMap((pattern) => pattern.text.split('\n')),
+      // RE2 has no lookahead. Taking a final one into the match can only show more of a secret.
+      patterns.flatMap(({ text }) =>
+        (isSecret(data) && options.has('o') ? text.replace(/\(\?=([^()]*\))$/, '(?:$1') : text).split('\n'),
+      ),
       how,
     ));
   const drops = (line: string): boolean => options.has('v') && before + after === 0 && !!compiled()?.test(line);

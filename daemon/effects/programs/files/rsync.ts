@@ -14,7 +14,7 @@ export const rsyncPrograms: Programs = { rsync };
 const parse = optionParser(
   `n|dry-run list-only r|recursive a|archive d|dirs R|relative e|rsh= f|filter= exclude= include= exclude-from=
    include-from= files-from= delete|del|delete-before|delete-during|delete-delay|delete-after delete-excluded
-   remove-source-files ignore-existing B|block-size= T|temp-dir= M|remote-option= rsync-path= chmod= chown= port=
+   b|backup remove-source-files ignore-existing B|block-size= T|temp-dir= M|remote-option= rsync-path= chmod= chown= port=
    bwlimit= timeout= contimeout= max-size= min-size= max-delete= backup-dir= suffix= link-dest= copy-dest= compare-dest=
    partial-dir= log-file= password-file= out-format= info= debug= usermap= groupmap= modify-window= compress-level=`,
   { exact: true },
@@ -80,12 +80,14 @@ async function transfer(
     await call.files.write(directory ? derive(childOf(target.text, isTree ? HOLE : name)) : target, {
       mode: 'replace',
       content,
+      displaces: !options.has('b', 'ignore-existing'),
     });
   } else {
     await call.files.copy(source.path, target, {
       recursive,
       exactly: type === 'directory',
       keepsExisting: options.has('ignore-existing'),
+      backsUp: options.has('b'),
       skip,
     });
   }

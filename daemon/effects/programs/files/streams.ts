@@ -8,6 +8,7 @@ import {
   isKnown,
   isSecret,
   literal,
+  MAX_GLIMPSE,
   type Origin,
   standIn,
   UNKNOWN,
@@ -148,9 +149,13 @@ async function variants(call: Call, data: Value, origin: Origin): Promise<[strin
     for (const line of original?.text.split('\n') ?? []) verbatim.add(line);
   }
   const alter = (line: string): string => {
-    if (!verbatim.has(line)) return scrambled(line);
-    const name = DEFINITION.exec(line)?.[0] ?? (/^\s*#/.test(line) ? line : '');
-    return name + scrambled(line.slice(name.length));
+    const [number = ''] = verbatim.has(line) ? [] : (/^\d+[:-]/.exec(line) ?? []);
+    const own = line.slice(number.length);
+    if (!verbatim.has(own)) return scrambled(line);
+    const name = DEFINITION.exec(own)?.[0] ?? (/^\s*#/.test(own) ? own : '');
+    const glimpse = name ? Math.min(MAX_GLIMPSE, Math.floor((own.length - name.length) / 3)) : 0;
+    const kept = number.length + name.length + glimpse;
+    return line.slice(0, kept) + scrambled(line.slice(kept));
   };
   return [data.text, data.text.split('\n').map(alter).join('\n')];
 }

@@ -8,7 +8,7 @@ import { opensWide } from './attributes.ts';
 
 export const transferPrograms: Programs = { mv, cp, install, ln, link: ln, ditto };
 
-const COMMON: string = 't|target-directory= T|no-target-directory S|suffix= backup=? f|force help version';
+const COMMON: string = 't|target-directory= T|no-target-directory S|suffix= b backup=? f|force help version';
 const parseMv = optionParser(`${COMMON} n|no-clobber update=?`);
 const parseCp = optionParser(
   `${COMMON} n|no-clobber update=? r|R|recursive a|archive s|symbolic-link parents preserve=? no-preserve= reflink=? sparse=`,
@@ -25,7 +25,7 @@ async function mv(call: Call): Promise<void> {
   const options = parseMv(call.args);
   for (const { from, to } of pairs(options)) {
     if (keepsExisting(options) && (await call.files.type(to)) === 'file') continue;
-    await call.files.move(from, to, { exactly: options.has('T') });
+    await call.files.move(from, to, { exactly: options.has('T'), backsUp: options.has('b', 'backup') });
   }
 }
 
@@ -35,6 +35,7 @@ async function cp(call: Call): Promise<void> {
     recursive: options.has('r', 'a'),
     keepsExisting: keepsExisting(options),
     exactly: options.has('T', 'parents'),
+    backsUp: options.has('b', 'backup'),
   };
   for (const { from, to } of pairs(options)) {
     if (options.has('s')) await call.files.link(from, to);

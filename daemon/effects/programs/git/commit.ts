@@ -29,6 +29,7 @@ const HOOK_SWITCHES: readonly (readonly [name: string, off: RegExp])[] = [
   ['HUSKY_SKIP_HOOKS', /^(?:1|true)$/],
   ['LEFTHOOK', /^(?:0|false)$/],
   ['OVERCOMMIT_DISABLE', /^1$/],
+  ['SKIP', /^[a-z][\w,-]+$/],
   ['SKIP_SIMPLE_GIT_HOOKS', /^1$/],
 ];
 

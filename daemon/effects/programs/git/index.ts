@@ -30,8 +30,8 @@ const SUBCOMMANDS: ReadonlyMap<string, Subcommand> = new Map(
 
 /** Commands of git's own that need no model. No alias can take their place, so none is looked up. */
 const HARMLESS: ReadonlySet<string> = new Set(
-  `check-attr check-ignore check-ref-format cherry count-objects describe diff-files diff-index diff-tree for-each-ref
-  format-patch fsck help ls-tree maintenance merge-base merge-tree mergetool name-rev notes range-diff repack rerere rev-list shortlog
+  `check-attr check-ignore check-ref-format cherry count-objects describe for-each-ref
+  fsck help ls-tree maintenance merge-base merge-tree mergetool name-rev notes range-diff repack rerere rev-list shortlog
   show-branch show-ref sparse-checkout var verify-commit verify-pack verify-tag version write-tree`.split(/\s+/),
 );
 

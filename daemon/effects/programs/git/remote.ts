@@ -3,6 +3,7 @@ import path from 'node:path';
 import { derive, display, HOLE, literal, type Value } from '../../../shell/value.ts';
 import { listed } from '../../../text.ts';
 import { dataInAddress, destinationOf } from '../../network.ts';
+import { placeOf } from '../../files/tags.ts';
 import type { Options } from '../../options.ts';
 import { checkHooks } from './commit.ts';
 import { store } from './config.ts';
@@ -120,6 +121,11 @@ async function pushRefs(git: Git, options: Options): Promise<void> {
 
   await checkHooks(git, options);
   report(git, 'push', `pushes to ${where}`);
+  if (
+    remote.startsWith('/') &&
+    (await placeOf(git.call.scene, await git.call.scene.workspace.realPath(remote))) === 'temp'
+  )
+    return;
   if (options.has('mirror') || isTrue(configured('mirror'))) {
     report(git, 'force-push', `overwrites every branch and tag on ${where}`);
     return report(git, 'delete-remote', `deletes the branches and tags on ${where} that are not here`);

@@ -1,19 +1,20 @@
-/** The commands that print the contents of files. None of them starts git, unless it meets a secret. */
+/** The commands that print the contents of files. */
 import path from 'node:path';
 import { secretFileKind } from '../../../secrets/files.ts';
 import { derive, HOLE, literal, type Origin, UNKNOWN, type Value } from '../../../shell/value.ts';
-import { changesIn, filesIn, literalPathspec } from '../../../workspace/queries.ts';
+import { filesIn, literalPathspec } from '../../../workspace/queries.ts';
 import { within } from '../../files/containment.ts';
-import { ignoreRules } from '../../files/ignores.ts';
 import { searchTree } from '../../files/search.ts';
 import type { Options } from '../../options.ts';
 import type { Result } from '../../program.ts';
 import { type Git, pathOf, selectionOf, subcommand, type Subcommand, type Subcommands, topOf } from './context.ts';
 import { lineOf } from './line.ts';
 import { listChanged } from './listing.ts';
+import { compared, secretsInCommits, secretsInDiff } from './patches.ts';
 
 const DIFF: string = `p|u|patch U|unified=? s|no-patch stat=? numstat shortstat name-only name-status summary raw quiet check
-  no-index cached|staged output= S= G= L= O= I= n|max-count= diff-filter= format=? pretty=? grep= author= since= until= z`;
+  no-index cached|staged output= S= G= L= O= I= n|max-count= diff-filter= format=? pretty=? grep= author= since= until= z
+  after= before= skip= g|walk-reflogs stdout o|output-directory=`;
 const WITHOUT_CONTENTS: readonly string[] =
   'no-patch stat numstat shortstat name-only name-status summary raw quiet'.split(' ');
 
@@ -26,7 +27,10 @@ const log: Subcommand = subcommand(
   async (git, options) => {
     const traced = options.values('L').map((range) => derive(range.text.replace(/.*:/, ''), range));
     const shown = options.has('patch', 'unified') ? [...options.operands, ...traced] : traced;
-    return deliver(git, options, await contentsOf(git, shown));
+    const unnamed = options.has('patch', 'unified')
+      ? await secretsInCommits(git, await compared(git, options), options, true)
+      : undefined;
+    return deliver(git, options, derive(HOLE, await contentsOf(git, shown), unnamed));
   },
   { exact: true },
 );
@@ -36,6 +40,10 @@ export const showCommands: Subcommands = {
   annotate: blame,
   log,
   whatchanged: log,
+  'format-patch': subcommand(DIFF, formatPatch, { exact: true }),
+  'diff-tree': plumbing(show),
+  'diff-index': plumbing(diff),
+  'diff-files': plumbing(diff),
   show: subcommand(DIFF, show, { exact: true }),
   diff: subcommand(DIFF, diff, { exact: true }),
 
@@ -59,7 +67,42 @@ export const showCommands: Subcommands = {
 
 async function show(git: Git, options: Options): Promise<Result | void> {
   const shown = showsPatch(options) ? options.operands : options.operands.filter(isBlob);
-  return deliver(git, options, await contentsOf(git, shown));
+  const named = await contentsOf(git, shown);
+  if (!showsPatch(options) || (shown.length > 0 && shown.every(isBlob))) return deliver(git, options, named);
+  const what = await compared(git, options);
+  const isPair = git.name === 'diff-tree' && what.revisions.length > 1;
+  const unnamed = await (isPair ? secretsInDiff(git, what, false) : secretsInCommits(git, what, options, false));
+  return deliver(git, options, derive(HOLE, named, unnamed));
+}
+
+/** Such a command prints contents only when told to. */
+function plumbing(model: typeof show): Subcommand {
+  return subcommand(DIFF, async (git, options) => (options.has('patch', 'unified') ? model(git, options) : undefined), {
+    exact: true,
+  });
+}
+
+/** One revision alone means the commits since, unless a count is given. */
+async function formatPatch(git: Git, options: Options): Promise<Result | void> {
+  const { revisions, paths } = await compared(git, options);
+  const isCounted = options.has('root') || options.given.some(({ name }) => /^\d$/.test(name));
+  const ranges = revisions.map((revision) => (isCounted || revision.includes('..') ? revision : `${revision}..`));
+  const content = await secretsInCommits(git, { revisions: ranges, paths }, options, true);
+  if (options.has('stdout', 'output')) return deliver(git, options, content);
+  const file = literal(`${options.value('o')?.text ?? '.'}/${HOLE}.patch`);
+  await git.call.files.write(pathOf(git, file), { mode: 'replace', content });
+}
+
+/** `git stash show` and `git stash list`. A stash keeps untracked files in its third parent. */
+export async function showStash(git: Git, options: Options, stash: string | undefined): Promise<Result | void> {
+  if (!options.has('patch')) return;
+  if (!stash) return log(git, ['-p', '-m', '-g', 'refs/stash', '--'].map(literal));
+  const tracked = await secretsInDiff(git, { revisions: [`${stash}^`, stash], paths: [] }, false);
+  const others = { revisions: [`${stash}^3`], paths: [] };
+  const untracked = options.has('include-untracked', 'only-untracked')
+    ? await secretsInCommits(git, others, options, false)
+    : undefined;
+  return { stdout: derive(HOLE, tracked, untracked) };
 }
 
 async function archive(git: Git, options: Options): Promise<Result | void> {
@@ -87,34 +130,11 @@ async function diff(git: Git, options: Options): Promise<Result | void> {
     ({ text }) => !git.repository || !within(path.resolve(git.cwd ?? '/', text), git.repository.root),
   );
   if (!options.has('no-index') && !leavesTree) {
-    const unnamed = comparesCommits ? [] : await changedSecrets(git, paths, options);
-    return deliver(git, options, await withoutUntracked(git, await contentsOf(git, [...operands, ...unnamed])));
+    const unnamed = await secretsInDiff(git, await compared(git, options), options.has('cached'));
+    return deliver(git, options, derive(HOLE, await withoutUntracked(git, await contentsOf(git, operands)), unnamed));
   }
   const trees = await Promise.all(operands.map((operand) => git.call.files.readTree(pathOf(git, operand))));
   return deliver(git, options, derive(HOLE, ...trees));
-}
-
-/**
- * The secret files that a diff of these paths takes in without naming them. `git diff` is too frequent to start git for
- * each one, so it is asked only if such a file lies in the working directory or the root, and is not ignored.
- */
-async function changedSecrets(git: Git, paths: readonly Value[], options: Options): Promise<Value[]> {
-  const { repository, cwd, call } = git;
-  if (!repository || cwd === undefined) return [];
-  const { workspace, home } = call.scene;
-  const candidates: string[] = [];
-  for (const directory of new Set([repository.root, cwd])) {
-    const files = (await workspace.list(directory)).map(({ name }) => `${directory}/${name}`);
-    candidates.push(...files.filter((file) => (secretFileKind(file, home) ?? 'settings') !== 'settings'));
-  }
-  if (candidates.length === 0) return [];
-  const isIgnored = await ignoreRules(call.scene, repository.root, ['.gitignore']);
-  if ((await Promise.all(candidates.map((file) => isIgnored(file)))).every(Boolean)) return [];
-  const withHead = options.operands.some(({ text }) => text === 'HEAD');
-  return ((await changesIn(repository, selectionOf(git, paths), 'tracked')) ?? [])
-    .filter(({ staged, edited }) => (options.has('cached') ? staged : edited || (staged && withHead)))
-    .filter((change) => secretFileKind(change.path, home))
-    .map((change) => literal(change.path));
 }
 
 async function grep(git: Git, options: Options): Promise<Result | void> {

@@ -7,6 +7,7 @@ import type { Options } from '../../options.ts';
 import { type Git, pathspecsOf, report, selectionOf, subcommand, type Subcommands } from './context.ts';
 import { type Done, lineOf, note, pending, precedes } from './line.ts';
 import { atStake, reportLost, sweptAmong } from './losses.ts';
+import { showStash } from './show.ts';
 
 const VERBS: ReadonlySet<string> = new Set('push save list show pop apply branch drop clear create store'.split(' '));
 
@@ -25,6 +26,10 @@ export const stashCommands: Subcommands = {
         case 'apply':
         case 'branch':
           return restore(git, numberOf(verb === 'branch' ? third : second), verb !== 'apply');
+        case 'show':
+          return showStash(git, options, `stash@{${numberOf(second)}}`);
+        case 'list':
+          return showStash(git, options, undefined);
         case 'drop':
           return dropStashes(git, numberOf(second));
         case 'clear':

@@ -1,5 +1,6 @@
 import path from 'node:path';
 import { concat, derive, EMPTY, HOLE, literal, UNKNOWN, type Value } from '../../../shell/value.ts';
+import { LOOPBACK } from '../../flow.ts';
 import { classifyUrl } from '../../network.ts';
 import type { Call } from '../../program.ts';
 
@@ -12,8 +13,13 @@ export async function contentsOf(call: Call, file: Value, options?: { readonly t
 export async function save(call: Call, content: Value, file: Value | undefined, directory?: Value): Promise<Value> {
   if (!file || ['-', '/dev/stdout'].includes(file.text)) return content;
   const target = directory && !file.text.startsWith('/') ? concat([directory, file], '/') : file;
-  await call.files.write(target, { mode: 'replace', content });
+  await call.files.write(target, { mode: 'replace', content, displaces: isFetched(content) });
   return EMPTY;
+}
+
+/** What the developer's own server answers is generated content, like any program's output. */
+function isFetched({ origins }: Value): boolean {
+  return origins.some((origin) => origin.kind === 'download' && !LOOPBACK.test(origin.url));
 }
 
 /** The name under which a download is saved by default. */
@@ -31,7 +37,8 @@ async function landing(call: Call, source: Value, target: Value): Promise<Value>
 /** States a copy from another machine. A directory that is already there is added to, not replaced. */
 export async function receive(call: Call, source: Value, target: Value, content: Value = UNKNOWN): Promise<void> {
   const file = await landing(call, source, target);
-  if ((await call.files.type(file)) !== 'directory') await call.files.write(file, { mode: 'replace', content });
+  if ((await call.files.type(file)) !== 'directory')
+    await call.files.write(file, { mode: 'replace', content, displaces: true });
 }
 
 /** The words of a line typed at a client's own prompt. */

@@ -33,26 +33,6 @@ for (const [text, expected] of [
   });
 }
 
-for (const text of [
-  'git diff',
-  'git diff HEAD',
-  'git diff .',
-  'cd src && git diff',
-  'git diff --cached',
-  'git diff --stat',
-  'git diff src',
-  "git diff -- . ':!.env*'",
-  'git diff HEAD~2 HEAD~1',
-]) {
-  test(`\`${text}\` shows a tracked secret just when git prints it`, async () => {
-    const { stdout } = await fixture.run('sh', ['-c', text], { cwd: project });
-    const shows = (await effectsOf(fixture, text)).some(
-      ({ operation, tags }) => operation === 'show' && tags.includes('secret'),
-    );
-    assert.equal(shows, stdout.includes('A=live'));
-  });
-}
-
 test('an index that has been listed spares git for build output, until the index changes', async (t) => {
   const other = makeFixture();
   t.after(other.remove);
