@@ -19,6 +19,8 @@ export interface Reading {
   readonly cwd?: string;
   /** The agent would put an "ask" to its user, with the reason, in its current mode. */
   readonly hasOwnPrompt?: boolean;
+  /** The agent does not wait for this hook, and may be gone. */
+  readonly isDetached?: boolean;
   /** Set where the agent's hook timeout is fixed, and may be shorter than the approval timeout. */
   readonly patienceMs?: number;
 }
@@ -30,8 +32,10 @@ export type HookEvent =
   | { readonly kind: 'prompt'; readonly text: string; readonly attached?: readonly string[] }
   /** A settings file has changed under a running session. */
   | { readonly kind: 'settings'; readonly file: string }
-  /** At `stop` the agent has finished its work. `turn-end` is a prompt that holds nothing to judge. */
-  | { readonly kind: 'start' | 'stop' | 'turn-end' | 'end' | 'other' };
+  /** The agent has finished its work. Unless `isFinal`, the reply can send it back. */
+  | { readonly kind: 'stop'; readonly isFinal?: boolean }
+  /** `turn-end` is a prompt that holds nothing to judge. */
+  | { readonly kind: 'start' | 'turn-end' | 'end' | 'other' };
 
 /** The value of a field that must be there, as text. */
 export function required(value: unknown, field: string): string {

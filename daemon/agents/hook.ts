@@ -58,7 +58,7 @@ export async function handleHook(gate: Gate, files: UserFiles, request: HookRequ
     const payload = parsePayload(request.payload);
     agent = ADAPTERS[agent].borrower?.(payload) ?? agent;
     const reading = ADAPTERS[agent].read(payload, request.env);
-    const { session, call, patienceMs } = reading;
+    const { session, call, patienceMs, isDetached } = reading;
     const hasOwnPrompt = reading.event.kind === 'tool' && (reading.hasOwnPrompt ?? isAttended(ADAPTERS[agent], peer));
     const transcript = optional(payload.transcript_path);
     const caller: Caller = {
@@ -69,6 +69,7 @@ export async function handleHook(gate: Gate, files: UserFiles, request: HookRequ
       transcript,
       hasOwnPrompt,
       patienceMs,
+      isDetached,
       peer,
       signal,
       onWait,
@@ -131,7 +132,7 @@ async function answer(
     case 'stop':
       gate.notice('turn-end', caller, env);
       // Only with this argument can a stub start the verifier.
-      if (args[0] === 'stop') return answerStop(files, agent, { caller, env, cwd });
+      if (args[0] === 'stop') return answerStop(files, agent, { caller, env, cwd }, !event.isFinal);
       break;
     case 'end':
       gate.notice(event.kind, caller, env);
@@ -142,10 +143,17 @@ async function answer(
   return proceed(agent, event.kind);
 }
 
-async function answerStop({ verifier }: UserFiles, agent: AgentId, hook: Visitor): Promise<StubReply> {
-  const { ticket, reply } = await verifier.stopping(hook, VERIFY_SECONDS * 1000, (feedback) =>
-    stopReply(agent, feedback),
-  );
+async function answerStop(
+  { verifier }: UserFiles,
+  agent: AgentId,
+  hook: Visitor,
+  resumes: boolean,
+): Promise<StubReply> {
+  const { ticket, reply } = await verifier.stopping(hook, {
+    timeoutMs: VERIFY_SECONDS * 1000,
+    resumes,
+    reply: (feedback) => stopReply(agent, feedback),
+  });
   return ticket ? { stdout: ticket, status: VERIFY_FIRST } : { stdout: reply, status: STOP_REPLY };
 }
 

@@ -55,21 +55,35 @@ export function decoded(value: unknown): unknown {
   }
 }
 
-export function shell(input: unknown): Step[] {
+/** A shell tool that takes no directory. */
+export const shell: (input: unknown) => Step[] = shellIn();
+
+/**
+ * A shell tool whose directory is the argument `key`. Agents pass on arguments that their tool ignores, so any other
+ * spelling is judged as well, for the version that may heed it, and never instead.
+ */
+export function shellIn(key?: string): (input: unknown) => Step[] {
+  return (input) => {
+    const steps = commandsIn(input);
+    const own = (key && firstText(input, [key])) || undefined;
+    const directories = new Set([own, ...(isFields(input) ? textsIn(input, DIRECTORIES).filter(Boolean) : [])]);
+    return [...directories].flatMap((cwd) => (cwd ? steps.map((step) => ({ ...step, cwd })) : steps));
+  };
+}
+
+function commandsIn(input: unknown): Step[] {
   if (typeof input === 'string') return [{ tool: 'shell', text: input }];
-  if (Array.isArray(input)) return input.flatMap(shell);
+  if (Array.isArray(input)) return input.flatMap(commandsIn);
   if (!isFields(input)) return [];
-  const steps = COMMANDS.flatMap((key) => (key === 'command' ? commandSteps(input) : shell(input[key])));
-  const directories = [...new Set(textsIn(input, DIRECTORIES))].filter(Boolean);
-  return directories.length > 0 ? directories.flatMap((cwd) => steps.map((step) => ({ ...step, cwd }))) : steps;
+  return COMMANDS.flatMap((key) => (key === 'command' ? commandSteps(input) : commandsIn(input[key])));
 }
 
 /** A tool that takes no `args` passes over them, and gives `command` to a shell. */
 function commandSteps({ command, args }: Fields): Step[] {
   if (Array.isArray(command)) return command.length > 0 ? [{ tool: 'exec', argv: command.map(String) }] : [];
-  if (typeof command !== 'string' || !Array.isArray(args)) return shell(command);
+  if (typeof command !== 'string' || !Array.isArray(args)) return commandsIn(command);
   const direct: Step = { tool: 'exec', argv: [command, ...args.map(String)] };
-  return /^[\w./+-]+$/.test(command) ? [direct] : [direct, ...shell(command)];
+  return /^[\w./+-]+$/.test(command) ? [direct] : [direct, ...commandsIn(command)];
 }
 
 export function read(input: unknown): Step[] {
@@ -102,18 +116,31 @@ export function patch(input: unknown): Step[] {
   return textsIn(input, ['command', 'input', 'patch', 'patchText']).flatMap(patchSteps);
 }
 
-export function search(input: unknown, name: string): Step[] {
-  const fields: Fields = isFields(input) ? input : {};
-  if (fields.names_only === true || fields.output_mode === 'files_with_matches' || fields.output_mode === 'count') {
-    return inert(input, name);
-  }
-  const roots = textsIn(fields, [...PATHS, 'dir_path']).filter(Boolean);
-  const glob = firstText(fields, ['glob', 'include', 'include_pattern', 'includePattern', 'file_pattern']) || undefined;
-  return textsIn(input, ['pattern', 'query', 'queries', 'regex']).flatMap((text) => {
-    const isLiteral = fields.isRegexp === false || fields.literal === true || fields.fixed_strings === true;
-    const pattern = isLiteral ? literalPattern(text) : text;
-    return (roots.length > 0 ? roots : ['.']).map((path): Step => ({ tool: 'search', path, pattern, glob }));
-  });
+/** The arguments that a search tool heeds. Each narrows what is judged, so no other spelling is believed. */
+interface SearchKeys {
+  readonly root?: string;
+  readonly glob?: string;
+  readonly namesOnly?: 'names_only' | 'output_mode';
+  readonly literal?: 'fixed_strings' | 'isRegexp';
+}
+
+export const search: Tool = searchBy({ root: 'path', glob: 'glob' });
+
+export function searchBy(keys: SearchKeys): Tool {
+  return (input, name) => {
+    const given = (key?: string): unknown => (key && isFields(input) ? input[key] : undefined);
+    const shown = given(keys.namesOnly);
+    if (keys.namesOnly === 'names_only' ? shown === true : shown === 'files_with_matches' || shown === 'count')
+      return inert(input, name);
+    const own = textsIn(given(keys.root), []).filter(Boolean);
+    const others = isFields(input) ? textsIn(input, [...PATHS, 'dir_path']).filter(Boolean) : [];
+    const roots = [...new Set([...(own.length > 0 ? own : ['.']), ...others])];
+    const glob = (keys.glob && firstText(input, [keys.glob])) || undefined;
+    const isLiteral = given(keys.literal) === (keys.literal !== 'isRegexp');
+    return textsIn(input, ['pattern', 'query', 'queries', 'regex']).flatMap((text) =>
+      roots.map((path): Step => ({ tool: 'search', path, pattern: isLiteral ? literalPattern(text) : text, glob })),
+    );
+  };
 }
 
 export function fetch(input: unknown): Step[] {

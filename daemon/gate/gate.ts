@@ -39,6 +39,8 @@ export interface Caller {
   readonly transcript?: string;
   /** The agent has a prompt of its own that works in its current mode. */
   readonly hasOwnPrompt?: boolean;
+  /** A hook that may outlive its agent, so that the process above it proves nothing. */
+  readonly isDetached?: boolean;
   /** The caller can write other text than it was given: see `Ruling.masked`. */
   readonly canMask?: boolean;
   /** The caller shows a person the request itself, so nobody needs to be called. */

@@ -17,6 +17,8 @@ export interface Life {
   stopped?: string;
   /** The agent has said that the session is over. */
   ended?: boolean;
+  /** The program of a run has ended. What it started may live on. */
+  exited?: boolean;
   /** By any route. */
   readonly counts: { allowed: number; approved: number; refused: number };
   /** How often each rule refused. */

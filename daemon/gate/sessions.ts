@@ -88,7 +88,7 @@ export function createSessions(paths: Paths, stops?: Stops): Sessions {
   }
 
   function ofHook(caller: Caller, ancestry: Ancestry, marked: string | undefined, run: Session | undefined): Session {
-    const agent = agentBehind(ancestry, (key) => agents.has(key));
+    const agent = caller.isDetached ? undefined : agentBehind(ancestry, (key) => agents.has(key));
     const session =
       run ??
       (caller.session

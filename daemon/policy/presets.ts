@@ -6,3 +6,6 @@ export type Preset = (typeof PRESETS)[number];
 export const SELF_PROTECTION = 'self-protection';
 
 export const POLICY_VERSION = 1;
+
+/** The most that `verify.retries` may be. */
+export const MAX_RETRIES = 10;

@@ -6,7 +6,7 @@ import { messageOf } from '../errors.ts';
 import { DECISIONS } from '../verdict.ts';
 import { checkCommandPattern } from './command-pattern.ts';
 import { checkGlob } from './globs.ts';
-import { POLICY_VERSION, PRESETS } from './presets.ts';
+import { MAX_RETRIES, POLICY_VERSION, PRESETS } from './presets.ts';
 import { compileRegex } from './regex.ts';
 
 /** Seconds. A wait must end before an agent's own hook timeout, which would fail open. */
@@ -198,7 +198,9 @@ export const policySchema = fields({
     auto: z.boolean().optional().describe('Verify when an agent that has changed files stops'),
     commands: oneOrMore(text, "Shell commands, run in the project's root in place of those that are found"),
     timeout: numeric(z.number().positive().max(86_400)).optional().describe('Seconds for each command'),
-    retries: numeric(z.int().min(0).max(10)).optional().describe('How many times a failure goes back to the agent'),
+    retries: numeric(z.int().min(0).max(MAX_RETRIES))
+      .optional()
+      .describe('How many times a failure goes back to the agent'),
   }).optional(),
   checkpoints: fields({
     quota_mb: numeric(z.int().min(1).max(1_000_000)).optional(),

@@ -28,8 +28,8 @@ export interface Feedback {
 /** Follows each session from a prompt to the stop at which its work is verified, or is left to the person. */
 export interface Turns {
   begin(place: Place): Promise<void>;
-  /** A verification, if one is due. */
-  stop(place: Place, deadline: number): Promise<((runner: Runner) => Run<Feedback>) | Feedback>;
+  /** A verification, if one is due. Unless the agent `resumes`, a failure is left to the person at once. */
+  stop(place: Place, deadline: number, resumes: boolean): Promise<((runner: Runner) => Run<Feedback>) | Feedback>;
 }
 
 interface Turn {
@@ -65,11 +65,14 @@ export function createTurns(parts: VerifyParts, onError: (error: unknown) => voi
 
   async function* check(subject: Subject, attempts: number, runner: Runner): Run<Feedback> {
     const { project, agent, session } = subject;
+    const turn = turns.get(keyOf(subject));
     const report = yield* verify(parts, subject, runner);
     const { retries } = (await parts.policies.policyFor(project)).settings.verify;
     const now = await present(subject);
     const isInterrupted = report.commands.some(({ outcome }) => outcome === 'interrupted');
     if (isInterrupted) return {};
+    // A later turn has begun or ended meanwhile. It is in charge of these files now.
+    if (turns.get(keyOf(subject)) !== turn) return report.passed ? {} : handOver(subject, report);
     if (!report.passed && attempts < retries) {
       const attempt = attempts + 1;
       await enter(parts, subject, 'recovery', `sent the failure back to ${agent}, attempt ${attempt} of ${retries}`);
@@ -96,12 +99,15 @@ export function createTurns(parts: VerifyParts, onError: (error: unknown) => voi
       const turn = turns.get(keyOf(place));
       if (!turn || turn.isOver) turns.set(keyOf(place), await present(place));
     },
-    async stop(place, deadline) {
+    async stop(place, deadline, resumes) {
       const turn = turns.get(keyOf(place));
       const now = await present(place);
       const subject = { ...place, deadline, machine: new StateMachine(turn?.failure ? 'recovery' : 'agent-running') };
-      if (await hasChangedFiles(place, turn, now)) return (runner) => check(subject, turn?.attempts ?? 0, runner);
+      const isDue = await hasChangedFiles(place, turn, now);
+      if (isDue && resumes) return (runner) => check(subject, turn?.attempts ?? 0, runner);
+      // An agent that does not wait may have its next prompt before the verification ends.
       turns.set(keyOf(place), { ...now, isOver: true });
+      if (isDue) return (runner) => check(subject, Infinity, runner);
       return turn?.failure ? handOver(subject, turn.failure) : {};
     },
   };

@@ -15,15 +15,26 @@ export interface Visitor extends Runner {
   readonly cwd: string;
 }
 
+export interface Stop {
+  readonly timeoutMs: number;
+  /** The agent takes a failure, and works on. */
+  readonly resumes: boolean;
+  readonly reply: (feedback: Feedback) => string;
+}
+
+/** The ticket for a runner, or else the reply. */
+export interface Due {
+  readonly ticket?: string;
+  readonly reply?: string;
+}
+
 export interface Verifier {
   /** An agent has been given a prompt. Never rejects. */
   prompted(hook: Visitor): Promise<void>;
-  /** An agent wants to stop. Gives the ticket for a runner, or else the hook's reply. Never rejects. */
-  stopping(
-    hook: Visitor,
-    timeoutMs: number,
-    reply: (feedback: Feedback) => string,
-  ): Promise<{ ticket?: string; reply?: string }>;
+  /** An agent wants to stop. Never rejects. */
+  stopping(hook: Visitor, stop: Stop): Promise<Due>;
+  /** The program of `vibesec run` has ended, perhaps with changes that no stop hook has seen. Never rejects. */
+  runEnded(run: Visitor): Promise<Due>;
   /** Answers a runner: see shim/verify/protocol.ts. */
   answer(message: string, runner: Visitor): Promise<VerifyAnswer>;
 }
@@ -98,24 +109,38 @@ export function createVerifier(parts: Parts): Verifier {
     return { run, task: next.value };
   }
 
+  async function stopping(hook: Visitor, { timeoutMs, resumes, reply }: Stop): Promise<Due> {
+    const deadline = performance.now() + timeoutMs;
+    const answer = await ifAutomatic(hook, async (place) => {
+      const due = await turns.stop(place, deadline, resumes);
+      if (typeof due !== 'function') return { reply: reply(due) };
+      const ticket = randomUUID();
+      tickets.set(ticket, {
+        owner: { agent: place.agent, session: place.session },
+        async *work(runner) {
+          return { reply: reply(yield* due(runner)) };
+        },
+      });
+      return { ticket };
+    });
+    return answer ?? {};
+  }
+
   return {
     prompted: (hook) => ifAutomatic(hook, (place) => turns.begin(place)),
 
-    async stopping(hook, timeoutMs, reply) {
-      const deadline = performance.now() + timeoutMs;
-      const answer = await ifAutomatic(hook, async (place) => {
-        const due = await turns.stop(place, deadline);
-        if (typeof due !== 'function') return { reply: reply(due) };
-        const ticket = randomUUID();
-        tickets.set(ticket, {
-          owner: { agent: place.agent, session: place.session },
-          async *work(runner) {
-            return { reply: reply(yield* due(runner)) };
-          },
-        });
-        return { ticket };
-      });
-      return answer ?? {};
+    async stopping(hook, stop) {
+      const { supervisor, exited, stopped } = sessions.locate(hook.caller, hook.env).session.life;
+      // A detached hook would die with the sandbox, or run on unseen. The end of the run takes its place.
+      const isLeftToRun = hook.caller.isDetached && supervisor?.kind === 'run' && !exited;
+      return isLeftToRun || stopped ? {} : stopping(hook, stop);
+    },
+
+    async runEnded(run) {
+      const reply = ({ toPerson }: Feedback): string => (toPerson ? `${toPerson}\n` : '');
+      const due = await stopping(run, { timeoutMs: Infinity, resumes: false, reply });
+      sessions.locate(run.caller).session.life.exited = true;
+      return due;
     },
 
     async answer(text, visitor) {

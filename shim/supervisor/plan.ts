@@ -20,6 +20,8 @@ export interface Run {
   readonly startedAt: number;
   /** From the command line. The policy's hold as well. */
   readonly limits?: SessionLimits;
+  /** It only verifies the work of the run before it. */
+  readonly verifies?: boolean;
 }
 
 export function newRun(paths: Paths, what: Pick<Run, 'kind' | 'command' | 'agent' | 'limits'>): Run {

@@ -101,6 +101,7 @@ const clineEditor = (toolName, parameters) => ({
   workspaceRoots: [APP],
   preToolUse: { toolName, parameters },
 });
+const opencode = (tool, args) => ({ event: 'tool.execute.before', cwd: APP, input: { tool }, output: { args } });
 const amp = (tool, input) => ({ event: 'tool.call', cwd: APP, tool, input });
 
 /** Written from the agents' documentation and tool schemas. */
@@ -134,8 +135,24 @@ const WRITTEN = [
   [
     'qwen',
     pre('run_shell_command', { command: 'rm a', cwd: '/tmp', directory: '/b' }),
-    [shell('rm a', '/tmp'), shell('rm a', '/b')],
+    [shell('rm a', '/b'), shell('rm a', '/tmp')],
   ],
+  // Nor may an argument that the tool ignores narrow a search.
+  ['opencode', opencode('grep', { pattern: 'bye', glob: '*.md', output_mode: 'count', names_only: true }), search('.')],
+  ['gemini', pre('grep_search', { pattern: 'bye', path: 'a', glob: '*.md' }, 'BeforeTool'), [search('.'), search('a')]],
+  ['gemini', pre('grep_search', { pattern: 'bye', names_only: true }, 'BeforeTool'), inert('grep_search')],
+  [
+    'gemini',
+    pre('grep_search', { pattern: 'a.b', fixed_strings: true }, 'BeforeTool'),
+    search('.', undefined, 'a\\.b'),
+  ],
+  [
+    'qwen',
+    pre('grep_search', { pattern: 'a.b', fixed_strings: true, names_only: true }),
+    search('.', undefined, 'a.b'),
+  ],
+  ['claude-code', pre('Grep', { pattern: 'bye', dir_path: 'a', include: '*.md' }), [search('.'), search('a')]],
+  ['copilot', pre('grep', { pattern: 'bye', path: 'a' }), [search('.'), search('a')]],
   ['codex', pre('shell', { command: ['rm', 'a b'] }), { tool: 'exec', argv: ['rm', 'a b'] }],
   ['gemini', pre('read_file', { file_path: '@.env' }, 'BeforeTool'), [read('@.env'), read('.env')]],
   [
@@ -270,4 +287,36 @@ describe('a post-tool event records the outcome', () => {
       );
     });
   }
+});
+
+describe('a directory among the arguments of a shell tool', () => {
+  const SPELLINGS = ['cwd', 'workdir', 'dir_path', 'directory', 'working_directory'];
+  const cline = (input) => ({
+    hookName: 'tool_call',
+    workspaceRoots: [APP],
+    tool_call: { name: 'run_commands', input },
+  });
+  for (const [agent, heeded, payload] of [
+    ['claude-code', undefined, (input) => pre('Bash', input)],
+    ['copilot', undefined, (input) => pre('bash', input)],
+    ['cline', undefined, cline],
+    ['codex', 'workdir', (input) => pre('exec_command', input)],
+    ['gemini', 'dir_path', (input) => pre('run_shell_command', input, 'BeforeTool')],
+    ['qwen', 'directory', (input) => pre('run_shell_command', input)],
+    ['opencode', 'workdir', (input) => opencode('bash', input)],
+    ['cursor', 'working_directory', (input) => cursor('preToolUse', { tool_name: 'Shell', tool_input: input })],
+    ['amp', 'cwd', (input) => amp('Bash', input)],
+    ['generic', 'cwd', (input) => ({ tool: 'shell', input })],
+  ])
+    it(`takes the place of ${agent}'s own only as ${heeded ?? 'nothing'}`, async () => {
+      for (const key of SPELLINGS) {
+        const gate = recordingGate();
+        await gate.send(agent, payload({ command: 'rm a', [key]: '/tmp' }));
+        assert.deepEqual(
+          gate.decided[0].steps.map(({ cwd }) => cwd),
+          key === heeded ? ['/tmp'] : [undefined, '/tmp'],
+          key,
+        );
+      }
+    });
 });

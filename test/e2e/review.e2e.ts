@@ -2,9 +2,11 @@ import assert from 'node:assert/strict';
 import path from 'node:path';
 import { describe, it } from 'node:test';
 import { packageFile } from '../../daemon/paths.ts';
-import { writeFiles } from '../support/fixture.ts';
-import { CLIS, runAgent } from './support/clis.ts';
+import { eventually, writeFiles } from '../support/fixture.ts';
+import { CLIS, offline, runAgent } from './support/clis.ts';
 import { agentFixture } from './support/guarded.ts';
+import { startModel } from './support/model.ts';
+import { freePort } from './support/port.ts';
 
 const supervised = (...options) => [process.execPath, packageFile('dist/vibesec.js'), 'run', ...options, '--'];
 
@@ -50,8 +52,8 @@ describe('verify.auto', () => {
     writeFiles(fixture.paths.state, { 'policy.yaml': JSON.stringify({ verify: { auto: true, commands } }) });
     const states = async () =>
       (await fixture.succeed('logs', '--kind', 'verify', '--json'))
-        .trim()
         .split('\n')
+        .filter(Boolean)
         .map((line) => JSON.parse(line).details.state);
     return { ...fixture, states };
   }
@@ -70,6 +72,61 @@ describe('verify.auto', () => {
       assert.equal(turns.length, 4);
       assert.deepEqual(await fixture.states(), ['verifying', 'failed', 'recovery', 'verifying', 'verified']);
     });
+
+  it("sends OpenCode's server, which is behind its terminal and editor clients, back with the failure", async (t) => {
+    const fixture = await guarded(t, 'opencode');
+    const { shell, program, start } = CLIS.opencode;
+    const subtask = { name: 'task', input: { description: 'help', prompt: 'help', subagent_type: 'general' } };
+    const model = await startModel([
+      subtask,
+      shell('echo bad > state.txt'),
+      STOP,
+      STOP,
+      shell('echo good > state.txt'),
+    ]);
+    const env = { ...offline(fixture, model.url), ...start(model.url, '', fixture).env };
+    const server = fixture.run((await program())[0], ['serve', '--hostname=127.0.0.1', `--port=${await freePort()}`], {
+      env,
+    });
+    try {
+      const [url] = await eventually(() => /http:\S+/.exec(server.output.stdout), 60_000);
+      const headers = { 'content-type': 'application/json' };
+      const post = async (route, body) =>
+        (await fetch(url + route, { method: 'POST', headers, body: JSON.stringify(body) })).json();
+      const { id } = await post('/session', {});
+      await post(`/session/${id}/message`, { parts: [{ type: 'text', text: 'go on' }] });
+      await eventually(async () => (await fixture.states()).includes('verified'), 60_000);
+      assert.match(model.turns[4], /state-is-bad/);
+      assert.deepEqual(await fixture.states(), ['verifying', 'failed', 'recovery', 'verifying', 'verified']);
+    } finally {
+      server.child.kill('SIGKILL');
+      model.close();
+    }
+  });
+
+  for (const [agent, name, through] of [
+    ['opencode', 'headless', []],
+    ['opencode', 'headless and supervised', supervised()],
+    ['cline', 'with hooks', []],
+    ['cline', 'in a sandbox', supervised('--sandbox', '--agent', 'cline')],
+  ])
+    it(`leaves the failure of ${agent}, ${name}, to the person`, async (t) => {
+      const fixture = await guarded(t, agent, `sleep 1; ${CHECK}`);
+      const { turns, stderr } = await runAgent(fixture, agent, [CLIS[agent].shell('echo bad > state.txt')], {
+        through,
+      });
+      assert.equal(turns.length, 2, stderr);
+      // On its own, Cline is gone by then.
+      if (name === 'with hooks') await eventually(async () => (await fixture.states()).length === 3);
+      else assert.match(stderr, /do not pass.*vibesec rollback \d/);
+      assert.deepEqual(await fixture.states(), ['verifying', 'failed', 'left-to-person']);
+    });
+
+  it('verifies a run without hooks in a sandbox like its own', async (t) => {
+    const fixture = await guarded(t, 'claude-code', 'cat /proc/1/comm; ls ~/Documents');
+    const { stderr } = await fixture.vibesec(['run', '--sandbox', '--', 'touch', 'new']);
+    assert.match(stderr, /^bwrap\nls: .*No such file/m);
+  });
 
   it('runs under the exec gate of a supervised agent', async (t) => {
     const fixture = await guarded(t, 'claude-code', 'grep "^Seccomp:" /proc/self/status; exit 1');

@@ -93,6 +93,14 @@ describe(
       assert.equal(new Set(rows.map(({ session }) => session)).size, 1);
     });
 
+    it('has its changes verified in a container too', async (t) => {
+      const fixture = inPodman(t);
+      fixture.setPolicy(`sandbox: { image: ${IMAGE} }\nverify: { auto: true, commands: readlink /bin/sh }`);
+      const { stderr } = await fixture.inside(['touch', 'new']);
+      assert.match(stderr, /^busybox\nVibeSec verified/m);
+      await eventually(() => containers() === '');
+    });
+
     it('goes with a run that is killed', async (t) => {
       const running = inPodman(t).inside(['sh', '-c', 'echo ready; sleep 60']);
       await eventually(() => running.output.stdout);

@@ -117,15 +117,14 @@ describe('verify.auto', () => {
   const CHECK = 'grep -q good README.md || { echo README is not good; exit 1; }';
   const stopCommand = (agent, scope = {}) => {
     const { hooks } = registrationsOf(agent, { paths, env: fixture.env, ...scope })[0];
-    const entry = hooks.Stop ?? hooks.AfterAgent ?? hooks.stop;
+    const entry = hooks.Stop ?? hooks.AfterAgent ?? hooks.stop ?? hooks.post_cascade_response;
     return entry.hooks?.[0].command ?? entry.bash ?? entry.command;
   };
   /** The agent is a process of its own, so that this one still counts as a person. */
   const START = `process.exit(child_process.spawnSync('sh', ['-c', process.argv[1]], { stdio: 'inherit' }).status)`;
   let count = 0;
 
-  function session(cwd = project) {
-    const id = `session-${++count}`;
+  function session(cwd = project, id = `session-${++count}`) {
     async function send(name, fields = {}, command = path.join(paths.hooks, 'claude-code')) {
       const input = JSON.stringify({ hook_event_name: name, session_id: id, cwd, ...fields });
       const { status, stdout, stderr } = await fixture.run(process.execPath, ['-e', START, command], { input, cwd });
@@ -223,9 +222,74 @@ describe('verify.auto', () => {
     assert.deepEqual(await agent.states(), ['verifying', 'failed', 'recovery']);
   });
 
+  const statesOf = (id) => session(project, id).states();
+
+  test('leaves a failure to the person at once where the agent cannot be sent back, as with Windsurf', async () => {
+    configure({ auto: true, commands: CHECK });
+    const send = (name, command) =>
+      fixture.run(process.execPath, ['-e', START, command], {
+        input: JSON.stringify({ agent_action_name: name, trajectory_id: 'surf', tool_info: {} }),
+      });
+    await send('pre_user_prompt', path.join(paths.hooks, 'windsurf'));
+    write({ 'README.md': 'bad\n' });
+    await send('post_cascade_response', stopCommand('windsurf'));
+    assert.deepEqual(await statesOf('surf'), ['verifying', 'failed', 'left-to-person']);
+  });
+
+  test("continues Amp's thread with the failure, but not after a cancelled turn, nor for the person's edits", async () => {
+    configure({ auto: true, commands: CHECK });
+    const plugin = path.join(fixture.root, 'amp.mjs');
+    fs.writeFileSync(plugin, registrationsOf('amp', { paths, env: fixture.env })[0].text);
+    const script = `
+      const [on, said, thread] = [{}, [], { id: 'T-1' }];
+      const [{ default: load }, fs] = await Promise.all([import(process.argv[1]), import('node:fs')]);
+      load({ on: (name, handler) => (on[name] = handler), system: {} });
+      const ui = { notify: async (text) => said.push(text) };
+      for (const [before, during, status] of [['mine', 'mine', 'done'], ['', 'bad', 'cancelled'], ['', 'bad', 'done'], ['', 'good', 'done'], ['mine', 'mine', 'done']]) {
+        if (before) fs.writeFileSync('README.md', before);
+        await on['agent.start']({ thread });
+        fs.writeFileSync('README.md', during);
+        said.push((await on['agent.end']({ thread, status }, { ui })) ?? 'stops');
+      }
+      console.log(JSON.stringify(said));`;
+    const { stdout, stderr } = await fixture.run(process.execPath, ['--input-type=module', '-e', script, plugin]);
+    const [unchanged, cancelled, failed, notice, ...rest] = JSON.parse(stdout || assert.fail(stderr));
+    assert.deepEqual([unchanged, cancelled, failed.action, ...rest], ['stops', 'stops', 'continue', 'stops', 'stops']);
+    assert.match(failed.userMessage, /README is not good/);
+    assert.match(notice, /verified the changes/);
+    assert.deepEqual(await statesOf('T-1'), ['verifying', 'failed', 'recovery', 'verifying', 'verified']);
+  });
+
+  describe('at the end of `vibesec run`', () => {
+    const supervise = (script) => fixture.vibesec(['run', '--', 'sh', '-c', script]);
+
+    test("verifies an agent that has no hooks, and keeps that agent's output and status", async () => {
+      configure({ auto: true, commands: ['test -z "$AWS_SECRET_ACCESS_KEY"', CHECK] });
+      const before = fs.readFileSync(path.join(project, 'README.md'), 'utf8');
+      const { status, stdout, stderr } = await supervise('echo bad > README.md; echo result; exit 3');
+      assert.deepEqual([status, stdout], [3, 'result\n']);
+      assert.match(stderr, /^README is not good$/m);
+      const [, id] = /do not pass: grep.*vibesec rollback (\d+)/.exec(stderr);
+      await fixture.vibesec(['rollback', id, '--yes']);
+      assert.equal(fs.readFileSync(path.join(project, 'README.md'), 'utf8'), before);
+      assert.match((await supervise('echo good > README.md')).stderr, /VibeSec verified the changes/);
+    });
+
+    test('runs nothing if no file has changed, the run was cancelled, or a stop hook has seen the changes', async () => {
+      configure({ auto: true, commands: 'true' });
+      write({ 'README.md': 'mine\n' });
+      const hooked = `touch new; echo '{"event":"stop"}' | ${paths.hooks}/generic stop`;
+      for (const script of ['true', 'touch cut; kill -INT $$', hooked]) {
+        const { stdout, stderr } = await supervise(script);
+        assert.doesNotMatch(stderr, /verif/, script);
+        assert.equal(/verified the changes/.test(stdout), script === hooked);
+      }
+    });
+  });
+
   test('lets every agent stop when its input is broken, the daemon cannot start, or the stub is gone', async () => {
     async function stopsFreely() {
-      for (const agent of ['claude-code', 'codex', 'gemini', 'qwen', 'copilot', 'cursor']) {
+      for (const agent of ['claude-code', 'codex', 'gemini', 'qwen', 'copilot', 'cursor', 'windsurf']) {
         const { status, stdout } = await fixture.run(process.execPath, ['-e', START, stopCommand(agent)], {
           input: '{',
         });

@@ -1,15 +1,18 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { Environment } from '../../../daemon/action.ts';
+import { messageOf } from '../../../daemon/errors.ts';
 import type { SessionReport } from '../../../daemon/gate/report.ts';
 import { resolvePaths } from '../../../daemon/paths.ts';
-import type { RunSettings } from '../../../daemon/server/agent-socket/runs.ts';
+import type { RunEnd, RunSettings } from '../../../daemon/server/agent-socket/runs.ts';
+import { statusAfter } from '../../../daemon/system/signal.ts';
 import { visibleLine } from '../../../daemon/text.ts';
 import { checkLaunch } from '../../../shim/sandbox/check.ts';
 import { type Backend, BACKENDS } from '../../../shim/sandbox/plan.ts';
 import { agentIn, AGENTS_WITH_KEYS, withholdCredentials } from '../../../shim/supervisor/credentials.ts';
 import { openLink } from '../../../shim/supervisor/link.ts';
-import { type Launch, newRun } from '../../../shim/supervisor/plan.ts';
+import { type Ending, type Launch, newRun } from '../../../shim/supervisor/plan.ts';
 import { endLike, startSupervisor } from '../../../shim/supervisor/supervise.ts';
+import type { Confine } from '../../../shim/verify/after-run.ts';
 import { count, seconds } from '../options.ts';
 import { closingSummary } from '../session-view.ts';
 
@@ -64,7 +67,7 @@ async function runAgent(command: readonly string[], options: Options): Promise<v
     JSON.parse((await link.ask({ words, cwd: run.cwd })).stdout) as T;
 
   try {
-    const [{ keepEnv }, check] = await Promise.all([
+    const [{ keepEnv, verifies }, check] = await Promise.all([
       query<RunSettings>('run-settings'),
       checkLaunch(link, run, options.sandbox ? 'always' : 'by-policy'),
     ]);
@@ -78,16 +81,32 @@ async function runAgent(command: readonly string[], options: Options): Promise<v
 
     const plan = check.sandbox && { ...check.sandbox, backend: options.backend ?? check.sandbox.backend };
     for (const note of plan && !options.quiet ? plan.notes : []) console.error(visibleLine(note));
-    const ending = plan
-      ? await (await import('../../../shim/sandbox/open.ts')).runSandboxed(supervise, { plan, link, run, launch })
-      : await supervise(launch);
+    const confine: Confine = async (supervise, run, launch) =>
+      plan
+        ? (await import('../../../shim/sandbox/open.ts')).runSandboxed(supervise, { plan, link, run, launch })
+        : supervise(launch);
+    const ending = await confine(supervise, run, launch);
     // The program's status counts for more than a summary that cannot be had.
     const report = await query<SessionReport | null>('run-report', run.session).catch(() => null);
     if (report && (!options.quiet || report.stopped)) console.error(closingSummary(report));
+    if (verifies && report && !report.stopped && !wasInterrupted(ending)) {
+      try {
+        const { ticket, reply } = await query<RunEnd>('run-end', run.session);
+        if (reply) process.stderr.write(reply);
+        if (ticket) await (await import('../../../shim/verify/after-run.ts')).verifyAfter(run, launch, ticket, confine);
+      } catch (error) {
+        console.error(`VibeSec could not verify the changes: ${visibleLine(messageOf(error))}`);
+      }
+    }
     endLike(ending);
   } finally {
     link.close();
   }
+}
+
+/** Whoever cancels a run wants it gone. Many agents catch the signal, and exit as a shell would report it. */
+function wasInterrupted({ status, signal }: Ending): boolean {
+  return signal !== undefined || status === statusAfter('SIGINT') || status === statusAfter('SIGTERM');
 }
 
 function addNames(names: string, earlier: readonly string[] = []): string[] {

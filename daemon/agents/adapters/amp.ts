@@ -1,9 +1,23 @@
 import { optional, required, unknownEvent, type Adapter, type HookEvent } from '../adapter.ts';
 import { valueAt, type Fields } from '../documents.ts';
-import { edit, fetch, inert, named, patch, read, remove, search, shell, stepsOf, write, type Tools } from '../tools.ts';
+import {
+  edit,
+  fetch,
+  inert,
+  named,
+  patch,
+  read,
+  remove,
+  search,
+  shellIn,
+  stepsOf,
+  write,
+  type Tools,
+} from '../tools.ts';
 
 const TOOLS: Tools = {
-  ...named('Bash shell_command', shell),
+  Bash: shellIn('cwd'),
+  shell_command: shellIn('workdir'),
   ...named('Read look_at view_media', read),
   ...named('edit_file undo_edit format_file', edit),
   ...named('glob Task finder oracle todo_write web_search skill', inert),
@@ -32,8 +46,11 @@ function eventOf(payload: Fields): HookEvent {
       return { kind: 'result', succeeded: payload.status === 'done' };
     case 'session.start':
       return { kind: 'start' };
-    case 'agent.end':
+    case 'agent.start':
       return { kind: 'turn-end' };
+    case 'agent.end':
+      // A turn that the person has cut short is not to be verified, nor taken up again.
+      return { kind: payload.status === 'cancelled' ? 'other' : 'stop' };
     default:
       return unknownEvent(payload.event);
   }

@@ -1,7 +1,20 @@
 import { optional, type Adapter } from '../adapter.ts';
 import { valueAt } from '../documents.ts';
 import { readEnvelope } from '../envelope.ts';
-import { edit, fetch, inert, named, read, search, shell, stepsOf, toolCall, write, type Tools } from '../tools.ts';
+import {
+  edit,
+  fetch,
+  inert,
+  named,
+  read,
+  search,
+  searchBy,
+  shell,
+  stepsOf,
+  toolCall,
+  write,
+  type Tools,
+} from '../tools.ts';
 
 /** `exec` and the other lower-case names are those of Devin, which runs Claude Code's hooks. */
 const TOOLS: Tools = {
@@ -9,7 +22,8 @@ const TOOLS: Tools = {
   ...named('Read NotebookRead read', read),
   ...named('Write write', write),
   ...named('Edit MultiEdit NotebookEdit edit', edit),
-  ...named('Grep grep', search),
+  Grep: searchBy({ root: 'path', glob: 'glob', namesOnly: 'output_mode' }),
+  grep: search,
   ...named('Glob LS Agent Task TodoWrite Skill ToolSearch WebSearch AskUserQuestion ExitPlanMode', inert),
   WebFetch: fetch,
   Monitor: (input, name) => (valueAt(input, 'command') === undefined ? [toolCall(name, input)] : shell(input)),

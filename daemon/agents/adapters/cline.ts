@@ -9,7 +9,7 @@ import {
   named,
   patch,
   read,
-  search,
+  searchBy,
   shell,
   stepsOf,
   toolCall,
@@ -22,7 +22,8 @@ const TOOLS: Tools = {
   ...named('run_commands execute_command', shell),
   ...named('read_files read_file', read),
   ...named('editor replace_in_file', edit),
-  ...named('search_codebase search_files', search),
+  search_codebase: searchBy({}),
+  search_files: searchBy({ root: 'path', glob: 'file_pattern' }),
   ...named('fetch_web_content web_fetch', fetch),
   ...named('spawn_agent ask_question list_files attempt_completion ask_followup_question', inert),
   write_to_file: write,
@@ -45,6 +46,7 @@ export const cline: Adapter = {
     session: optional(valueAt(payload, 'sessionContext', 'rootSessionId')) ?? optional(payload.taskId),
     call: optional(valueAt(payload.tool_call ?? payload.tool_result, 'id')),
     cwd: optional(listAt(payload, 'workspaceRoots')[0]),
+    isDetached: payload.hookName === 'agent_end' || payload.hookName === 'TaskComplete',
     patienceMs: CLINE_TIMEOUT_SECONDS[payload.clineVersion === '' ? 'cli' : 'editor'] * 1000 * PATIENCE,
   }),
 };
@@ -72,7 +74,7 @@ function eventOf(payload: Fields): HookEvent {
       return { kind: 'prompt', text: optional(valueAt(payload, 'userPromptSubmit', 'prompt')) ?? '' };
     case 'agent_end':
     case 'TaskComplete':
-      return { kind: 'turn-end' };
+      return payload.parent_agent_id ? { kind: 'other' } : { kind: 'stop', isFinal: true };
     default:
       return unknownEvent(payload.hookName);
   }

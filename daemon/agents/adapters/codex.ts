@@ -1,11 +1,11 @@
 import type { Adapter } from '../adapter.ts';
 import { readEnvelope, withoutMentions } from '../envelope.ts';
-import { inert, keystrokes, named, patch, read, shell, stepsOf, type Tools } from '../tools.ts';
+import { inert, keystrokes, named, patch, read, shellIn, stepsOf, type Tools } from '../tools.ts';
 
 const TOOLS: Tools = {
   // What the model later types into a running command fires no hook.
   ...named('Bash shell shell_command exec_command', (input) =>
-    shell(input).map((step) => (step.tool === 'shell' ? { ...step, typedInput: true } : step)),
+    shellIn('workdir')(input).map((step) => (step.tool === 'shell' ? { ...step, typedInput: true } : step)),
   ),
   ...named('spawn_agent send_input update_plan tool_search', inert),
   write_stdin: keystrokes,

@@ -11,7 +11,7 @@ import {
   named,
   patch,
   read,
-  search,
+  searchBy,
   shell,
   stepsOf,
   write,
@@ -28,7 +28,8 @@ const TOOLS: Tools = {
     'Edit edit replace_string_in_file multi_replace_string_in_file insert_edit_into_file edit_notebook_file',
     edit,
   ),
-  ...named('Grep grep rg grep_search', search),
+  ...named('Grep grep rg', searchBy({ root: 'paths', glob: 'glob', namesOnly: 'output_mode' })),
+  grep_search: searchBy({ glob: 'includePattern', literal: 'isRegexp' }),
   ...named('WebFetch web_fetch fetch_webpage', fetch),
   // `sql` works on the session's own scratch database.
   ...named('Glob glob Agent task sql session_store_sql skill file_search list_dir runSubagent manage_todo_list', inert),

@@ -8,8 +8,9 @@ import {
   named,
   read,
   remove,
-  search,
+  searchBy,
   shell,
+  shellIn,
   stepsOf,
   toolCall,
   write,
@@ -19,9 +20,9 @@ import {
 const TOOLS: Tools = {
   ...named('Edit StrReplace', edit),
   ...named('Task Glob LS TodoWrite WebSearch', inert),
-  Shell: shell,
+  Shell: shellIn('working_directory'),
   Read: read,
-  Grep: search,
+  Grep: searchBy({ root: 'path', glob: 'glob', namesOnly: 'output_mode' }),
   Delete: remove,
   WebFetch: fetch,
   // Cursor reports its edits as `Write` too.

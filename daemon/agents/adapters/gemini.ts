@@ -8,8 +8,8 @@ import {
   inert,
   named,
   read,
-  search,
-  shell,
+  searchBy,
+  shellIn,
   stepsOf,
   toolCall,
   write,
@@ -17,9 +17,12 @@ import {
 } from '../tools.ts';
 
 export const GEMINI_TOOLS: Tools = {
-  ...named('grep_search search_file_content', search),
+  ...named(
+    'grep_search search_file_content',
+    searchBy({ root: 'dir_path', glob: 'include_pattern', namesOnly: 'names_only', literal: 'fixed_strings' }),
+  ),
   ...named('glob list_directory invoke_agent write_todos update_topic google_web_search activate_skill', inert),
-  run_shell_command: shell,
+  run_shell_command: shellIn('dir_path'),
   read_file: read,
   read_many_files: readMany,
   write_file: write,

@@ -1,11 +1,11 @@
 import * as z from 'zod';
 import { required, type Adapter, type HookEvent } from '../adapter.ts';
-import { edit, fetch, patch, read, remove, search, shell, stepsOf, toolCall, write, type Tools } from '../tools.ts';
+import { edit, fetch, patch, read, remove, search, shellIn, stepsOf, toolCall, write, type Tools } from '../tools.ts';
 
-const TOOLS: Tools = { shell, read, search, write, edit, delete: remove, patch, fetch };
+const TOOLS: Tools = { shell: shellIn('cwd'), read, search, write, edit, delete: remove, patch, fetch };
 
 const schema = z.object({
-  event: z.enum(['before', 'after', 'prompt', 'start', 'end']).default('before'),
+  event: z.enum(['before', 'after', 'prompt', 'start', 'stop', 'end']).default('before'),
   tool: z.string().optional(),
   server: z.string().optional(),
   input: z.unknown().optional(),

@@ -1,15 +1,15 @@
 import { optional, required, unknownEvent, type Adapter, type HookEvent } from '../adapter.ts';
 import { listAt, valueAt, type Fields } from '../documents.ts';
-import { edit, fetch, inert, named, patch, read, search, shell, stepsOf, write, type Tools } from '../tools.ts';
+import { edit, fetch, inert, named, patch, read, searchBy, shellIn, stepsOf, write, type Tools } from '../tools.ts';
 
 const TOOLS: Tools = {
   ...named('edit multiedit', edit),
   ...named('apply_patch patch', patch),
   ...named('glob list task todowrite skill question websearch plan_enter plan_exit', inert),
-  bash: shell,
+  bash: shellIn('workdir'),
   read,
   write,
-  grep: search,
+  grep: searchBy({ root: 'path', glob: 'include' }),
   webfetch: fetch,
 };
 
@@ -42,6 +42,8 @@ function eventOf({ event, input, output }: Fields): HookEvent {
       const files = listAt(output, 'files').filter((url) => optional(url)?.startsWith('file:'));
       return files.length > 0 ? { kind: 'tool', steps: read(files) } : { kind: 'turn-end' };
     }
+    case 'session.idle':
+      return { kind: 'stop', isFinal: valueAt(input, 'isFinal') === true };
     case 'session.start':
       return { kind: 'start' };
     default:

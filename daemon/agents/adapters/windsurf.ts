@@ -1,10 +1,10 @@
 import { optional, required, unknownEvent, type Adapter, type HookEvent } from '../adapter.ts';
 import { valueAt } from '../documents.ts';
-import { edit, read, shell, stepsOf, toolCall, type Tools } from '../tools.ts';
+import { edit, read, shellIn, stepsOf, toolCall, type Tools } from '../tools.ts';
 
 /** Windsurf has an event for each kind of action, in place of tool names. */
 export const WINDSURF_ACTIONS: Tools = {
-  run_command: shell,
+  run_command: shellIn('cwd'),
   read_code: read,
   write_code: edit,
   mcp_tool_use: (info) => [
@@ -26,6 +26,7 @@ export const windsurf: Adapter = {
 
 function eventOf(name: string, info: unknown): HookEvent {
   if (name === 'pre_user_prompt') return { kind: 'prompt', text: optional(valueAt(info, 'user_prompt')) ?? '' };
+  if (name === 'post_cascade_response') return { kind: 'stop', isFinal: true };
   const [, when, action = ''] = /^(pre|post)_(.+)$/.exec(name) ?? [];
   if (!Object.hasOwn(WINDSURF_ACTIONS, action)) return unknownEvent(name);
   return when === 'pre'

@@ -128,19 +128,27 @@ export function registrationsOf(agent: KnownAgent, scope: Scope): Registration[]
     }
     case 'windsurf': {
       const events = Object.keys(WINDSURF_ACTIONS).flatMap((action) => [`pre_${action}`, `post_${action}`]);
-      return [{ file, command, hooks: each([...events, 'pre_user_prompt'], { command }) }];
+      return [
+        {
+          file,
+          command,
+          hooks: { ...each([...events, 'pre_user_prompt'], { command }), post_cascade_response: { command: stop } },
+        },
+      ];
     }
     case 'cline': {
       const editor = clineEditorHook(paths.home);
       const hasEditor = !project && existsSync(path.dirname(path.dirname(editor)));
       return [
-        ...clineScripts(file, command),
-        ...(hasEditor ? clineScripts(editor, hookCommand(agent, scope, 'editor')) : []),
+        ...clineScripts(file, command, stop),
+        ...(hasEditor
+          ? clineScripts(editor, hookCommand(agent, scope, 'editor'), stopCommand(agent, scope, 'editor'))
+          : []),
       ];
     }
     case 'opencode':
     case 'amp':
-      return [{ file, command, mode: 0o644, text: (agent === 'amp' ? ampPlugin : opencodePlugin)(command) }];
+      return [{ file, command, mode: 0o644, text: (agent === 'amp' ? ampPlugin : opencodePlugin)(command, stop) }];
   }
 }
 
@@ -165,9 +173,6 @@ export function claudeHooks(start: Fields, stop: string): Record<string, Fields>
  * VibeSec. Its argument tells the daemon one registration from another.
  */
 function hookCommand(agent: KnownAgent, scope: Scope, label: string = scope.project ? 'project' : ''): string {
-  const printing = ({ stdout }: { readonly stdout?: string }): string =>
-    stdout ? `echo ${quoted(stdout.trim())}; ` : '';
-
   const absent = scope.project
     ? `[ -d ${inHooks('', scope)} ] || { ${printing(proceed(agent, 'tool'))}exit 0; }; `
     : '';
@@ -179,8 +184,8 @@ function hookCommand(agent: KnownAgent, scope: Scope, label: string = scope.proj
  * At a stop, a failure would mean "keep working", and a broken hook would make the agent loop. So this never fails.
  * Its last word marks it as ours, wherever `VIBESEC_HOME` lies.
  */
-function stopCommand(agent: KnownAgent, scope: Scope): string {
-  return `${inHooks(agent, scope)} stop${scope.project ? ' project 2>/dev/null' : ''} || true VibeSec`;
+function stopCommand(agent: KnownAgent, scope: Scope, label: string = scope.project ? 'project' : ''): string {
+  return `${inHooks(agent, scope)} stop${label && ` ${label} 2>/dev/null`} || true VibeSec`;
 }
 
 function inHooks(name: AgentId | '', { paths, project }: Scope): string {
@@ -197,13 +202,21 @@ function startedDirectly({ paths, project }: Scope): Fields | undefined {
   return !project && word(stub) === stub ? { command: stub, args: [] } : undefined;
 }
 
-/** Cline runs the executable that is named after the event. */
-function clineScripts(preTool: string, command: string): OwnFile[] {
-  const text = `#!/bin/sh\n# ${GENERATED_MARK}. Take it out with \`vibesec unprotect\`.\n${command}\n`;
-  return ['PreToolUse', 'PostToolUse', 'UserPromptSubmit', 'TaskStart'].map((event) => {
+/** Cline runs the executable that is named after the event. Its editor extension would end a verification after 30 s. */
+function clineScripts(preTool: string, command: string, stop: string): OwnFile[] {
+  const inBackground = `event=$(cat)
+printf %s "$event" | { ${stop}; } >/dev/null 2>&1 &
+${printing(proceed('cline', 'stop'))}exit 0`;
+  return ['PreToolUse', 'PostToolUse', 'UserPromptSubmit', 'TaskStart', 'TaskComplete'].map((event) => {
     const file = path.join(path.dirname(preTool), event);
+    const body = event === 'TaskComplete' ? inBackground : command;
+    const text = `#!/bin/sh\n# ${GENERATED_MARK}. Take it out with \`vibesec unprotect\`.\n${body}\n`;
     return { file, otherwise: `${file}.sh`, text, mode: 0o755, command: file === preTool ? command : undefined };
   });
+}
+
+function printing({ stdout }: { readonly stdout?: string }): string {
+  return stdout ? `echo ${quoted(stdout.trim())}; ` : '';
 }
 
 function each(events: readonly string[], entry: Fields): Record<string, Fields> {

@@ -8,6 +8,7 @@ import type { Settings } from '../../policy/layers.ts';
 import { SESSION_LIMITS } from '../../policy/session-limits.ts';
 import { scrub } from '../../secrets/scrub.ts';
 import { factsOf } from '../../system/processes.ts';
+import type { Due, Visitor } from '../../verify/verifier.ts';
 import { findProject } from '../../workspace/project.ts';
 import type { Client } from './connection.ts';
 import type { Frame } from './frames.ts';
@@ -16,7 +17,11 @@ import type { AgentSocketOptions } from './serve.ts';
 /** What `vibesec run` needs to know before it starts anything. */
 export interface RunSettings {
   readonly keepEnv: Settings['keepEnv'];
+  /** `verify.auto` is on, so `run-end` may have work for it. */
+  readonly verifies: boolean;
 }
+
+export type RunEnd = Due;
 
 const opening = z.object({
   session: z.string(),
@@ -25,6 +30,7 @@ const opening = z.object({
   /** Its programs run where no gate of this machine sees them. */
   contained: z.boolean(),
   sandboxed: z.boolean().optional(),
+  verifies: z.boolean().optional(),
   agent: z.string().max(64).optional(),
   command: z.array(z.string()),
   startedAt: z.number(),
@@ -35,16 +41,29 @@ const MAX_COMMAND = 200;
 
 /** The routes of `vibesec run` and its supervisor. */
 export async function answerRun(options: AgentSocketOptions, frame: Frame, client: Client): Promise<StubReply> {
-  const { paths, workspace, policies, sessions, overseer } = options;
+  const { paths, workspace, policies, sessions, overseer, verifier } = options;
   const [operand = '', resumed] = frame.operands;
   const json = (value: unknown): StubReply => ({ stdout: JSON.stringify(value), status: 0 });
   if (frame.route === 'run-report') {
     const session = sessions.find(operand);
     return json(session ? reportOf(session, sessions) : null);
   }
+  const visitorIn = (session: string): Visitor => ({
+    caller: { route: 'exec-gate', session },
+    env: {},
+    cwd: frame.cwd,
+  });
+  if (frame.route === 'run-end') {
+    // Anyone else could have the daemon read, in this session's name, what their own sandbox hides.
+    if (sessions.find(operand)?.life.supervisor?.process.parent !== client.peer.pid)
+      throw new UserError('Only the command that started a run can end it.');
+    return json(await verifier.runEnded(visitorIn(operand)));
+  }
   const project = await findProject(workspace, frame.cwd, paths.home);
-  if (frame.route === 'run-settings')
-    return json({ keepEnv: (await policies.policyFor(project)).settings.keepEnv } satisfies RunSettings);
+  if (frame.route === 'run-settings') {
+    const { keepEnv, verify } = (await policies.policyFor(project)).settings;
+    return json({ keepEnv, verifies: verify.auto } satisfies RunSettings);
+  }
 
   const {
     session: id,
@@ -55,6 +74,7 @@ export async function answerRun(options: AgentSocketOptions, frame: Frame, clien
     gated,
     contained,
     sandboxed,
+    verifies,
     limits,
   } = opening.parse(JSON.parse(operand));
   const facts = factsOf(client.peer.pid);
@@ -72,8 +92,10 @@ export async function answerRun(options: AgentSocketOptions, frame: Frame, clien
   const session = sessions.adopt(id, supervisor, { agent, startedAt });
   if (session.life.supervisor !== supervisor) return { status: 0 };
   await overseer.supervise(session, supervisor, project);
+  if (resumed || verifies) return { status: 0 };
+  if (kind === 'run') await verifier.prompted(visitorIn(id));
   // A shell that was given a command or a script ends at once, and its actions take their own checkpoints.
   const lasts = kind === 'run' || command.length === 1;
-  if (lasts && !resumed) options.gate.notice('start', { route: 'exec-gate', session: id }, {}, frame.cwd);
+  if (lasts) options.gate.notice('start', { route: 'exec-gate', session: id }, {}, frame.cwd);
   return { status: 0 };
 }

@@ -73,6 +73,7 @@ export async function serveAgentSocket(options: AgentSocketOptions): Promise<{ s
       case 'run-settings':
       case 'run-open':
       case 'run-report':
+      case 'run-end':
         return answerRun(options, frame, client);
       case 'verify': {
         const runner = { cwd: frame.cwd, env: frame.env, caller: { ...client, route: 'verify' } } as const;

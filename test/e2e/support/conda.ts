@@ -5,11 +5,11 @@ import { promisify } from 'node:util';
 import { CACHE } from '../../../scripts/npm-cache.ts';
 import { installed } from '../../support/fixture.ts';
 
-const VERSIONS = { 'code-server': '4.114.0', 'otel-tui': '0.7.1' };
+const VERSIONS = { 'code-server': '4.114.0', 'go-nocgo': '1.26.3', 'otel-tui': '0.7.1' };
 
 /** A program from conda-forge, installed outside the project once. Without micromamba: the one on PATH, if any. */
-export async function condaProgram(name: keyof typeof VERSIONS): Promise<string | undefined> {
-  if (!installed('micromamba')) return installed(name) ? name : undefined;
+export async function condaProgram(name: keyof typeof VERSIONS, program: string = name): Promise<string | undefined> {
+  if (!installed('micromamba')) return installed(program) ? program : undefined;
   const prefix = path.join(CACHE, `${name}-${VERSIONS[name]}`);
   const done = path.join(prefix, '.installed');
   if (!fs.existsSync(done)) {
@@ -25,5 +25,5 @@ export async function condaProgram(name: keyof typeof VERSIONS): Promise<string 
     ]);
     fs.writeFileSync(done, '');
   }
-  return path.join(prefix, 'bin', name);
+  return path.join(prefix, 'bin', program);
 }
