@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Action } from '../action.ts';
-import type { Effect } from '../effect.ts';
+import type { Command, Effect } from '../effect.ts';
 import { LimitError } from '../shell/limits.ts';
 import type { Repository } from '../workspace/repository.ts';
 import type { Pass } from './launch.ts';
@@ -94,9 +94,11 @@ function isRun({ kind, operation }: Effect): boolean {
 function isSame(a: Effect | undefined, b: Effect): boolean {
   if (a?.kind !== b.kind || a.operation !== b.operation || a.resource !== b.resource) return false;
   if (isRun(a) && a.command === b.command) return true;
-  const facts = ({ tags, command }: Effect): unknown[] => [
-    tags.filter((tag) => tag !== 'shown'),
-    isRun(a) && [command?.argv, command?.assignments],
-  ];
-  return isDeepStrictEqual(facts(a), facts(b));
+  const facts = ({ tags }: Effect): string => tags.filter((tag) => tag !== 'shown').join();
+  return facts(a) === facts(b) && (!isRun(a) || isSameCommand(a.command, b.command));
+}
+
+function isSameCommand(a: Command | undefined, b: Command | undefined): boolean {
+  const hasSameWords = a?.argv.length === b?.argv.length && a?.argv.every((word, at) => word === b?.argv[at]) !== false;
+  return hasSameWords && isDeepStrictEqual(a?.assignments, b?.assignments);
 }

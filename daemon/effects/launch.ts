@@ -43,6 +43,8 @@ const RELIABLE: ReadonlySet<string> = new Set(
 const PROMPTS =
   /^(?:(?:ba|z|da|k|c|tc|a|fi)?sh|python[\d.]*|ipython|node|deno|irb|perl|psql|mysql|sqlite3|redis-cli|mongosh)$/;
 
+const displayed: WeakMap<object, Record<'outer' | 'all', Command['assignments']>> = new WeakMap();
+
 export function inside(context: Context, changes: Partial<Omit<Context, 'pass' | 'depth'>>): Context {
   if (context.depth >= MAX_NESTING) throw new LimitError(TOO_DEEP);
   return { ...context, ...changes, depth: context.depth + 1 };
@@ -61,16 +63,9 @@ export function announce({ argv, changes, span, disguised }: Announcement, conte
   const [word = UNKNOWN] = argv;
   const { parent, pass } = context;
   const name = nameOf(word);
-  const assigned = changes.size === 0 ? [] : [...changes].filter(([variable]) => variable !== 'PWD');
   const command: Command = {
     argv: argv.map((value, index) => display(index === 0 ? name : value)),
-    assignments:
-      assigned.length === 0
-        ? parent?.assignments
-        : {
-            ...parent?.assignments,
-            ...Object.fromEntries(assigned.map(([variable, value]) => [variable, display(value ?? '')])),
-          },
+    assignments: changes.size === 0 ? parent?.assignments : assignmentsOf(changes, parent?.assignments),
     pipeline: undefined,
     span: span ?? parent?.span,
     parent,
@@ -80,6 +75,18 @@ export function announce({ argv, changes, span, disguised }: Announcement, conte
   if (!isKnownCommand(name)) tags.push('unmodelled');
   pass.scene.record(runEffect(command, tags));
   return command;
+}
+
+/** The commands of a long script mostly share their environment, and so share this. */
+function assignmentsOf(changes: Announcement['changes'], outer: Command['assignments']): Command['assignments'] {
+  const known = displayed.get(changes);
+  if (known && known.outer === outer) return known.all;
+  const own = [...changes]
+    .filter(([name]) => name !== 'PWD')
+    .map(([name, value]) => [name, display(value ?? '')] as const);
+  const all = own.length === 0 ? outer : { ...outer, ...Object.fromEntries(own) };
+  displayed.set(changes, { outer, all });
+  return all;
 }
 
 /** Follows one program through its model. */

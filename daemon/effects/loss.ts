@@ -1,6 +1,13 @@
 import path from 'node:path';
 import { hiddenEdits } from '../workspace/hidden.ts';
-import { type Change, changesIn, countCommits, literalPathspec } from '../workspace/queries.ts';
+import {
+  allChangesInParallel,
+  type Change,
+  changesIn,
+  countCommits,
+  literalPathspec,
+  MAX_PATHSPECS,
+} from '../workspace/queries.ts';
 import type { Repository } from '../workspace/repository.ts';
 import { trackedIn } from '../workspace/tracked.ts';
 import type { FileStatus } from '../workspace/workspace.ts';
@@ -12,8 +19,8 @@ type Ground = Pick<Setting, 'workspace' | 'project' | 'created' | 'jobStart'>;
 
 /** How many entries of one directory tree are looked at before it is assumed to hold work. */
 const MAX_ENTRIES: number = 5000;
-/** Git matches every file against every pathspec, so past this it is cheaper to ask about all that holds them. */
-const MAX_PATHSPECS: number = 32;
+/** Some 20,000 files, from where a pass over the tree costs more than starting git again. */
+const LARGE_INDEX_BYTES: number = 2 * 1024 * 1024;
 const MAX_LOOKED_UP: number = 128;
 /** What git writes again by itself, relative to a git directory. */
 const GIT_SCRATCH: RegExp =
@@ -77,8 +84,13 @@ async function lostIn(ground: Ground, repository: Repository, targets: readonly 
   const wanted = new Set(targets);
   const asked = targets.length > MAX_PATHSPECS ? [commonAncestor(targets)] : targets;
   const pathspecs = asked.includes(root) ? [] : asked.map((target) => literalPathspec(path.relative(root, target)));
+  const isLarge =
+    ((await ground.workspace.status(`${repository.gitDirectory}/index`))?.size ?? 0) > LARGE_INDEX_BYTES &&
+    (await Promise.all(asked.map((target) => ground.workspace.status(target)))).some(
+      (status) => status?.type === 'directory',
+    );
   const [changes, hidden, history, submodules] = await Promise.all([
-    changesIn(repository, { pathspecs }, 'ignored'),
+    isLarge ? allChangesInParallel(repository, { pathspecs }) : changesIn(repository, { pathspecs }, 'ignored'),
     hiddenEdits(ground.workspace, repository, { pathspecs }, 'any'),
     hasAncestorIn(commonDirectory, wanted) ? countCommits(repository, ['--all', '--not', '--remotes']) : 0,
     repository.submodules(),

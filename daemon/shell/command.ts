@@ -10,7 +10,7 @@ import { withRedirections } from './redirect.ts';
 import { printed, type State, withOutput } from './state.ts';
 import { isAssignment, type Node, type SimpleCommand } from './syntax.ts';
 import { concat, EMPTY, literal, UNKNOWN, type Value } from './value.ts';
-import { exportedChanges, withVariables } from './variables.ts';
+import { withVariables } from './variables.ts';
 
 /** A command on its way to a function, a builtin or a program. */
 export interface Running extends Cursor {
@@ -42,7 +42,7 @@ export async function runSimple(node: SimpleCommand, cursor: Cursor): Promise<re
   }
   const { cwd, variables } = cursor.state;
   const { span, disguised } = node;
-  const changes = exportedChanges(variables);
+  const changes = variables.exported;
   const command = frame.host.announce({ argv, changes, span, disguised });
   frame.pipeline?.push(command);
   if (cursor.state.options.has('xtrace') && !frame.host.inScript) frame.host.show(concat(argv), { cwd, command });

@@ -3,7 +3,7 @@ import { runSimple } from './command.ts';
 import { negate, runTest } from './conditions.ts';
 import { branch, runCase, runFor, runWhile } from './control.ts';
 import { changed, conditional, type Cursor, type Frame, type Place } from './host.ts';
-import { LimitError, THOROUGH_COMMANDS } from './limits.ts';
+import { LimitError, THOROUGH_COMMANDS, THOROUGH_SCRIPT_COMMANDS } from './limits.ts';
 import { parse } from './parse/index.ts';
 import { withRedirections } from './redirect.ts';
 import { merge, outcome, printed, type State, type Status, statusOf, withInput } from './state.ts';
@@ -81,7 +81,7 @@ export async function finish(states: readonly State[], frame: Frame): Promise<{ 
 
 /** So many commands have been evaluated that loops and functions are no longer followed through. */
 export function isHurried({ host }: Frame): boolean {
-  return host.progress.commands > THOROUGH_COMMANDS;
+  return host.progress.commands > (host.inScript ? THOROUGH_SCRIPT_COMMANDS : THOROUGH_COMMANDS);
 }
 
 async function runOne(

@@ -2,7 +2,7 @@ import { evaluate, evaluateText, finish } from './evaluate.ts';
 import type { Frame, Host, Output } from './host.ts';
 import { initialState, merge, type State } from './state.ts';
 import { EMPTY, literal, UNKNOWN, type Value } from './value.ts';
-import { type Exports, extendExports, scalar, type Variable } from './variables.ts';
+import { type Exports, extendExports, inheriting, scalar, type Variable, withVariables } from './variables.ts';
 
 /** How a new shell begins. */
 export interface Start extends Pick<Frame, 'toTerminal' | 'readers' | 'conditions'> {
@@ -45,10 +45,13 @@ async function begin(start: Start, frame: Frame): Promise<State> {
     exports,
     new Map<string, Value>().set('PWD', cwd === undefined ? UNKNOWN : literal(cwd)),
   );
-  const own = new Map<string, Variable>().set('IFS', BLANKS).set('BASH_SOURCE', scalar(parameters[0] ?? EMPTY));
+  const variables = withVariables(inheriting(inherited), [
+    ['IFS', BLANKS],
+    ['BASH_SOURCE', scalar(parameters[0] ?? EMPTY)],
+  ]);
   const options = start.options?.has('zsh') ? new Set([...start.options, 'globstar']) : start.options;
   const inputs = stdin && new Map([[0, stdin]]);
-  const state = initialState({ cwd, variables: { inherited, own }, parameters, options, aliases, inputs });
+  const state = initialState({ cwd, variables, parameters, options, aliases, inputs });
   if (!prelude) return state;
 
   const defined = await evaluateText(literal(prelude.text), state, { ...frame, host: prelude.host }, { place: state });

@@ -187,7 +187,7 @@ function blendLists(a: readonly Value[], b: readonly Value[]): Value[] {
 function blendVariables(a: Variables, b: Variables): Variables {
   if (a === b) return a;
   const changes: [string, Variable][] = [];
-  for (const name of new Set([...a.own.keys(), ...b.own.keys()])) {
+  for (const name of a.own.keysApart(b.own)) {
     const [one, other] = [lookUp(a, name), lookUp(b, name)];
     if (one === other) continue;
     const keys = new Set([...(one?.items.keys() ?? []), ...(other?.items.keys() ?? [])]);

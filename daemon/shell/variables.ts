@@ -1,3 +1,4 @@
+import { LayeredMap } from './layered-map.ts';
 import type { Value } from './value.ts';
 
 /** The variables that a process inherits. */
@@ -33,7 +34,15 @@ export function scalar(value: Value, exported: boolean = false): Variable {
 /** A shell's variables. Immutable, so that the branches of a condition can share them. */
 export interface Variables {
   readonly inherited: Exports;
-  readonly own: ReadonlyMap<string, Variable>;
+  readonly own: LayeredMap<Variable>;
+  /** What the shell has changed in the environment of the programs that it starts. */
+  readonly exported: ReadonlyMap<string, Value | undefined>;
+}
+
+const UNTOUCHED: Omit<Variables, 'inherited'> = { own: new LayeredMap(new Map()), exported: new Map() };
+
+export function inheriting(inherited: Exports): Variables {
+  return { inherited, ...UNTOUCHED };
 }
 
 /** Undefined if the shell neither inherited the variable nor touched it. */
@@ -51,25 +60,16 @@ export function valueOf(variables: Variables, name: string): Value | undefined {
 
 /** Undefined forgets that the shell touched the variable. */
 export function withVariables(
-  { inherited, own }: Variables,
-  changes: Iterable<readonly [string, Variable | undefined]>,
+  { inherited, own, exported }: Variables,
+  changes: readonly (readonly [string, Variable | undefined])[] | ReadonlyMap<string, Variable | undefined>,
 ): Variables {
-  const changed = new Map(own);
+  let changed: Map<string, Value | undefined> | undefined;
   for (const [name, variable] of changes) {
-    if (variable) changed.set(name, variable);
-    else changed.delete(name);
+    if (variable?.exported) (changed ??= new Map(exported)).set(name, variable.items.get('0'));
+    else if (variable && inherited.get(name)) (changed ??= new Map(exported)).set(name, undefined);
+    else if ((changed ?? exported).has(name)) (changed ??= new Map(exported)).delete(name);
   }
-  return { inherited, own: changed };
-}
-
-/** What the shell has changed in the environment of the programs that it starts. */
-export function exportedChanges({ own, inherited }: Variables): Map<string, Value | undefined> {
-  const changes = new Map<string, Value | undefined>();
-  for (const [name, { items, exported }] of own) {
-    if (exported) changes.set(name, items.get('0'));
-    else if (inherited.get(name)) changes.set(name, undefined);
-  }
-  return changes;
+  return { inherited, own: own.with(changes), exported: changed ?? exported };
 }
 
 /** `NAME=value` lines, as `env` and `set` print them. */

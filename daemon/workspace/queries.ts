@@ -26,6 +26,9 @@ export interface Selection {
   readonly cwd?: string;
 }
 
+/** Git matches every file against every pathspec, so past this it is cheaper to ask about all that holds them. */
+export const MAX_PATHSPECS: number = 32;
+
 export const WHOLE_TREE: Selection = { pathspecs: [] };
 
 /** How far a look goes: each level costs more than the one before, and includes it. */
@@ -52,6 +55,21 @@ export async function changesIn(
   }
   const args = ['status', '--porcelain', '-z', '--no-renames', ...STATUS_OPTIONS[depth], '--', ...selection.pathspecs];
   return records(await repository.git(args, selection.cwd))?.map((record) => changeOf(repository, record));
+}
+
+/** The same as `changesIn` down to ignored files, with its two passes over a large tree made side by side. */
+export async function allChangesInParallel(
+  repository: Repository,
+  selection: Selection,
+): Promise<Change[] | undefined> {
+  async function others(): Promise<Change[] | undefined> {
+    const found = await filesIn(repository, selection, ['--others', '--directory']);
+    if (found?.length === 0) return [];
+    const narrowed = found && found.length <= MAX_PATHSPECS ? { pathspecs: found.map(literalPathspec) } : selection;
+    return (await changesIn(repository, narrowed, 'ignored'))?.filter(({ kind }) => kind !== 'tracked');
+  }
+  const [tracked, rest] = await Promise.all([changesIn(repository, selection, 'tracked'), others()]);
+  return tracked && rest && [...tracked, ...rest];
 }
 
 /** Only the untracked and ignored changes, which spares git a look at every tracked file. */

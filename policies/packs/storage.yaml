@@ -19,6 +19,7 @@ rules:
       - aws s3 rm|rb
       - aws s3 sync --delete
       - aws s3 mv s3://* --recursive
+      - aws s3api put-bucket-versioning --versioning-configuration=*Suspended*
       - gsutil rm|rb
       - gsutil rsync -d
       - gcloud ** storage rm

@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import { after, test } from 'node:test';
 import fc from 'fast-check';
 import { effectsOf } from '../support/effects.ts';
-import { makeFixture } from '../support/fixture.ts';
+import { makeFixture, writeFiles } from '../support/fixture.ts';
 
 const fixture = makeFixture();
 after(fixture.remove);
@@ -86,4 +86,13 @@ test('never throws on fuzzed text', async () => {
     }),
     { seed: 7, numRuns: Number(process.env.FUZZ_RUNS ?? 2000) },
   );
+});
+
+test('the end of a long script on disk is still judged, each time that it is met', async () => {
+  const steps = Array.from({ length: 3000 }, (_, at) => `if tool ${at}; then v${at}=1; fi\n`).join('');
+  writeFiles(fixture.project, { 'long.sh': `target=~/Documents\n${steps}rm -rf "$target"\n` });
+  for (const text of ['sh long.sh', 'bash long.sh']) {
+    const deleted = (await effectsOf(fixture, text)).filter(({ kind }) => kind === 'delete');
+    assert.deepEqual(new Set(deleted.map(({ resource }) => resource)), new Set([`${fixture.home}/Documents`]));
+  }
 });

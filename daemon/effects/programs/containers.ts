@@ -77,8 +77,9 @@ async function engine(call: Call): Promise<Result | void> {
       return compose(call, args);
     case 'rm':
     case 'kill':
+    case 'stop':
       if (args.flatMap(sourcesOf).some(listsEveryContainer)) {
-        const summary = `${verb?.text === 'rm' ? 'removes' : 'kills'} every container`;
+        const summary = `${verb?.text === 'rm' ? 'removes' : 'stops'} every container`;
         call.emit({ kind: 'process', operation: 'signal-many', resource: 'every container', summary });
       }
   }

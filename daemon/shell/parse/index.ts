@@ -10,10 +10,22 @@ const WORKER_THRESHOLD: number = 8_000_000;
 /** Text no longer than this parses quickly however it nests. */
 const SHORT_TEXT: number = 1024;
 
+/** Scripts, and the long texts that they `eval`, are met again and again. A tree is never changed, so it can be shared. */
+const recent: Map<string, WeakRef<Parsed>> = new Map();
+const MAX_RECENT: number = 8;
+
 /** Never throws. With `spans`, commands say where they stand in `text`. */
 export async function parse(text: string, spans: boolean = false): Promise<Parsed> {
   if (text.length > MAX_TEXT_LENGTH) return pastLimit('the text is longer than 1 MB');
   if (text.length <= SHORT_TEXT) return convert(text, spans);
+  if (spans) return parseLong(text, spans);
+  const parsed = recent.get(text)?.deref() ?? (await parseLong(text, spans));
+  if (recent.size >= MAX_RECENT) recent.clear();
+  recent.set(text, new WeakRef(parsed));
+  return parsed;
+}
+
+async function parseLong(text: string, spans: boolean): Promise<Parsed> {
   const { count, depth } = measureSubstitutions(text);
   if (depth > MAX_NESTING) return pastLimit(TOO_DEEP);
   return count * text.length < WORKER_THRESHOLD ? convert(text, spans) : convertInWorker(text, spans);

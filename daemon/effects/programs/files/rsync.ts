@@ -113,6 +113,8 @@ async function deleteExtraneous(
   const extraneous = entries.filter((entry) => !kept.has(entry.relative) && (excludedToo || !skip(entry)));
   const names = known && complete ? extraneous.map(({ relative }) => relative) : [HOLE];
   if ((await files.type(root)) === 'missing' && known) return;
+  if (known && complete && entries.length > 0 && extraneous.length === entries.length)
+    return files.remove(root, { recursive: true });
   await files.removeAll(
     names.map((name) => derive(childOf(root.text, name), root)),
     { recursive: true },
