@@ -31,6 +31,18 @@ const CASES = [
   ['Django', { 'manage.py': '' }, ['python3 manage.py test']],
   ['cargo before make', { 'Cargo.toml': '', Makefile: 'test:\n' }, ['cargo build', 'cargo test']],
   ['go', { 'go.mod': '' }, ['go build -o /dev/null ./...', 'go test ./...']],
+  [
+    'a Go workspace, without the modules outside it',
+    { 'go.work': '\uFEFFuse . // root\r\nuse (\r\n\t"./a b"\r\n\t../other\r\n\t// ./old\r\n)\r\n' },
+    ["go build -o /dev/null ./... './a b/...'", "go test ./... './a b/...'"],
+  ],
+  [
+    "a workspace's members, for what its root lacks",
+    manifest({ build: 'tsc -b' }, { workspaces: ['a'] }),
+    ['npm run build', 'npm run test --workspaces --if-present'],
+  ],
+  ['a workspace with tests at its root', manifest({ test: 'jest' }, { workspaces: ['a'] }), ['npm run test']],
+  ['make before members', { ...manifest({}, { workspaces: ['a'] }), Makefile: 'check:\n' }, ['make check']],
   ['make', { Makefile: 'deploy:\r\nall: a\r\ntest := 1\r\nlint check: all\r\n' }, ['make all', 'make check']],
   ['nothing', { 'README.md': '' }, []],
 ];

@@ -119,7 +119,11 @@ describe('go', { skip: !go && 'needs go or micromamba' }, () => {
   const commandsFor = (packages) => [`go build -o /dev/null ${packages}`, `go test ${packages}`];
 
   test('builds and tests a module, and leaves no binary in it', () =>
-    check('go', path.dirname(go), { files: module('', 'sum'), commands: commandsFor('./...'), breaks: breaks('') }));
+    check('go-module', path.dirname(go), {
+      files: module('', 'sum'),
+      commands: commandsFor('./...'),
+      breaks: breaks(''),
+    }));
 
   test('builds and tests every module of a workspace', () =>
     check('go-workspace', path.dirname(go), {
