@@ -107,7 +107,7 @@ async function answer(
     }
     case 'prompt': {
       // Not every agent says when a session starts.
-      gate.notice('turn-end', caller, env, cwd);
+      void gate.notice('turn-end', caller, env, cwd);
       const steps = await mentionSteps(event, cwd, env, files.workspace);
       const ruling = steps.length > 0 ? await gate.decide(action(steps), caller) : undefined;
       if (ruling && ruling.result !== 'proceed') return refusal(agent, ruling.message, event.kind);
@@ -123,19 +123,19 @@ async function answer(
       await gate.finish({ succeeded: event.succeeded, exitCode: event.exitCode }, caller);
       break;
     case 'start':
-      gate.notice(event.kind, caller, env, cwd);
+      void gate.notice(event.kind, caller, env, cwd);
       return briefing(agent, RULES);
     case 'turn-end':
-      gate.notice(event.kind, caller, env);
+      void gate.notice(event.kind, caller, env);
       await files.verifier.prompted({ caller, env, cwd });
       break;
     case 'stop':
-      gate.notice('turn-end', caller, env);
+      void gate.notice('turn-end', caller, env);
       // Only with this argument can a stub start the verifier.
       if (args[0] === 'stop') return answerStop(files, agent, { caller, env, cwd }, !event.isFinal);
       break;
     case 'end':
-      gate.notice(event.kind, caller, env);
+      void gate.notice(event.kind, caller, env);
       break;
     case 'other':
       break;

@@ -267,7 +267,7 @@ export function createGate(parts: GateParts): RunningGate {
       failClosed(problem, { steps: [], cwd, env: {}, envIsExact: false }, caller),
     finish: (outcome, caller) => quietly(() => outcomes.record(outcome, sessions.locate(caller))),
     notice(event, caller, env, cwd) {
-      void quietly(async () => {
+      return quietly(async () => {
         const { session } = sessions.locate(caller, env);
         if (event !== 'start') grants.endCalls(session);
         if (event === 'end') await sessions.end(session);

@@ -12,9 +12,9 @@ export interface Gate {
   finish(outcome: Outcome, caller: Caller): Promise<void>;
   /**
    * An agent's life outside tool calls. `turn-end` ends the grants of its calls; `end` ends the session. The first
-   * notice with a `cwd` takes the session's checkpoint of that project, in the background.
+   * notice with a `cwd` takes the session's checkpoint of that project, which few callers wait for.
    */
-  notice(event: 'start' | 'turn-end' | 'end', caller: Caller, env?: Environment, cwd?: string): void;
+  notice(event: 'start' | 'turn-end' | 'end', caller: Caller, env?: Environment, cwd?: string): Promise<void>;
 }
 
 /** Who asks, as far as the route knows. */

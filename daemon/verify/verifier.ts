@@ -29,8 +29,8 @@ export interface Due {
 }
 
 export interface Verifier {
-  /** An agent has been given a prompt. Never rejects. */
-  prompted(hook: Visitor): Promise<void>;
+  /** An agent has been given a prompt. Says whether its work will be verified. Never rejects. */
+  prompted(hook: Visitor): Promise<boolean>;
   /** An agent wants to stop. Never rejects. */
   stopping(hook: Visitor, stop: Stop): Promise<Due>;
   /** The program of `vibesec run` has ended, perhaps with changes that no stop hook has seen. Never rejects. */
@@ -127,7 +127,7 @@ export function createVerifier(parts: Parts): Verifier {
   }
 
   return {
-    prompted: (hook) => ifAutomatic(hook, (place) => turns.begin(place)),
+    prompted: async (hook) => (await ifAutomatic(hook, (place) => turns.begin(place).then(() => true))) ?? false,
 
     async stopping(hook, stop) {
       const { supervisor, exited, stopped } = sessions.locate(hook.caller, hook.env).session.life;

@@ -93,9 +93,11 @@ export async function answerRun(options: AgentSocketOptions, frame: Frame, clien
   if (session.life.supervisor !== supervisor) return { status: 0 };
   await overseer.supervise(session, supervisor, project);
   if (resumed || verifies) return { status: 0 };
-  if (kind === 'run') await verifier.prompted(visitorIn(id));
+  const isVerified = kind === 'run' && (await verifier.prompted(visitorIn(id)));
   // A shell that was given a command or a script ends at once, and its actions take their own checkpoints.
   const lasts = kind === 'run' || command.length === 1;
-  if (lasts) options.gate.notice('start', { route: 'exec-gate', session: id }, {}, frame.cwd);
+  const checkpoint = lasts && options.gate.notice('start', { route: 'exec-gate', session: id }, {}, frame.cwd);
+  // A failed verification offers it as the way back, so it must hold none of the program's work.
+  if (isVerified) await checkpoint;
   return { status: 0 };
 }
