@@ -17,6 +17,7 @@ import type { NewEvent } from './ledger/entry.ts';
 import { openLedger } from './ledger/ledger.ts';
 import type { Claim } from './lifecycle/claim.ts';
 import { openLog } from './lifecycle/log.ts';
+import { noteDrift, policyHashes } from './lifecycle/policy-drift.ts';
 import { keepRetention } from './lifecycle/retention.ts';
 import { EXIT_SUPERSEDED } from './lifecycle/run-directory.ts';
 import { watchOwnFiles } from './lifecycle/watch.ts';
@@ -138,6 +139,7 @@ export async function runDaemon(paths: Paths, claim: Claim): Promise<void> {
     summary: `started version ${version}`,
     uid: process.geteuid?.(),
     pid: process.pid,
+    details: policyHashes(paths),
   });
   const verifier = createVerifier({ paths, side, gate, ledger, policies, workspace, sessions, recovery, onError });
   await serveAgentSocket({ verifier, sessions, overseer, paths, side, gate, ledger, policies, workspace, log });
@@ -170,4 +172,5 @@ export async function runDaemon(paths: Paths, claim: Claim): Promise<void> {
   );
   keepRetention({ ledger, policies, recovery }, (error) => log.warn({ err: error }, 'cannot prune'));
   log.info({ version }, 'listening');
+  noteDrift(ledger, paths).catch((error: unknown) => log.warn({ err: error }, 'cannot compare the policy'));
 }

@@ -9,7 +9,7 @@ import { readInstance } from '../../daemon/lifecycle/run-directory.ts';
 import { createPolicyStore } from '../../daemon/policy/store.ts';
 import { snapshot } from '../agents/support.ts';
 import { startDaemon } from '../support/daemon.ts';
-import { needs, writeFiles } from '../support/fixture.ts';
+import { eventually, needs, writeFiles } from '../support/fixture.ts';
 
 const RULE = { id: 'ship', decision: 'allow', command: 'make ship' };
 const TOKEN = { name: 'ci', scopes: ['read'] };
@@ -124,6 +124,20 @@ test(
     assert.ok((await client.verifyLedger()).ok);
   },
 );
+
+test('a rule that only tightens is recorded, and so is an edit made while the daemon is stopped', async (t) => {
+  const { paths, vibesec, withClient } = await start(t);
+  const summaries = async () =>
+    (await withClient((client) => client.ledger({ kind: 'policy' }))).map(({ summary }) => summary);
+  await vibesec(['policy', 'add', '--decision', 'block', '--command', 'make ship']);
+  await vibesec(['stop']);
+  assert.match((await summaries()).join('\n'), /^added block-make-ship to [^\n]*$/);
+  await vibesec(['stop']);
+  fs.writeFileSync(paths.userPolicy, 'rules: []\n');
+  const isNoted = async () =>
+    (await summaries()).includes(`${paths.userPolicy} has changed since the daemon last started`);
+  await eventually(isNoted);
+});
 
 test('a stopped session stays stopped after a restart, until its agent ends it', async (t) => {
   const { client, paths, project, run, decide } = await start(t);

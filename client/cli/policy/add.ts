@@ -2,11 +2,12 @@ import { select, text } from '@clack/prompts';
 import { UserError } from '../../../daemon/errors.ts';
 import { readBuiltin } from '../../../daemon/policy/builtin.ts';
 import { commandCompiler } from '../../../daemon/policy/command-pattern.ts';
+import { openPassphrase } from '../../../daemon/passphrase/passphrase.ts';
 import { parseRule } from '../../../daemon/policy/parse.ts';
 import { ruleFrom } from '../../../daemon/policy/rule.ts';
 import type { RuleSource } from '../../../daemon/policy/schema.ts';
 import { DECISIONS } from '../../../daemon/verdict.ts';
-import { connectToDaemon } from '../daemon.ts';
+import { connectIfRunning, connectToDaemon } from '../daemon.ts';
 import { localEngine, type LocalEngine } from '../judging.ts';
 import { paint, print, printJson } from '../output.ts';
 import { shown } from '../verdict-view.ts';
@@ -51,10 +52,14 @@ export async function addRule({ user, json, commandPattern, example, ...flags }:
 
   // Only a person may loosen the policy, and only the daemon can tell who is asking.
   const loosens = rule.decision === 'allow' || rule.overrides !== undefined;
-  const written =
-    loosens || engine.paths.protectedUid !== undefined
-      ? await (await connectToDaemon()).addRule({ layer, project, rule })
-      : await engine.policies.addRule(layer, project, rule);
+  const needsDaemon = loosens || engine.paths.protectedUid !== undefined;
+  // It also keeps the record. But a rule that only tightens is worth neither starting it nor the passphrase.
+  const daemon = needsDaemon
+    ? await connectToDaemon()
+    : openPassphrase(engine.paths).isRequired()
+      ? undefined
+      : await connectIfRunning();
+  const written = await (daemon?.addRule({ layer, project, rule }) ?? engine.policies.addRule(layer, project, rule));
   if (json) return printJson({ ...written, rule, advice });
   print(`Added ${paint('bold', rule.id)} to ${shown(written.file)}`);
   for (const { message } of advice) print(`${paint('yellow', 'Note:')} ${shown(`${rule.id} ${message}`)}`);
