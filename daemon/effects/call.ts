@@ -3,7 +3,7 @@ import type { Command } from '../effect.ts';
 import type { Invocation } from '../shell/host.ts';
 import { LimitError, MAX_COMMANDS } from '../shell/limits.ts';
 import { runShell } from '../shell/shell.ts';
-import { EMPTY, isKnown, literal, type Value } from '../shell/value.ts';
+import { EMPTY, isKnown, type Value } from '../shell/value.ts';
 import { type Exports, extendExports, NO_EXPORTS } from '../shell/variables.ts';
 import { exportsOn } from './environment.ts';
 import { filesAt } from './files/at.ts';

@@ -17,7 +17,7 @@ const STAGE_VARIABLES: readonly string[] = (
 ).split(' ');
 
 const STAGE_OPTION =
-  /^--(?:(?:kube-)?context|profile|env|environment|stage|stack|namespace|project|app|subscription|host)(?:=(.*))?$/;
+  /^--(?:(?:kube-)?context|profile|env|environment|stage|stack|namespace|project|app|subscription|host|target)(?:=(.*))?$/;
 const KUBE_CLIENTS: ReadonlySet<string> = new Set(['kubectl', 'oc', 'helm', 'helmfile', 'flux', 'velero']);
 const MAX_KUBE_CONFIG_BYTES = 4 * 1024 * 1024;
 

@@ -39,7 +39,10 @@ export interface Variables {
   readonly exported: ReadonlyMap<string, Value | undefined>;
 }
 
-const UNTOUCHED: Omit<Variables, 'inherited'> = { own: new LayeredMap(new Map()), exported: new Map() };
+const UNTOUCHED: Omit<Variables, 'inherited'> = {
+  own: new LayeredMap(new Map<string, Variable>()),
+  exported: new Map(),
+};
 
 export function inheriting(inherited: Exports): Variables {
   return { inherited, ...UNTOUCHED };

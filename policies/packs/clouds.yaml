@@ -23,7 +23,14 @@ rules:
       - aws kms schedule-key-deletion|disable-key
       - aws ec2 release-address|stop-instances
       - aws rds stop-db-*
+      - aws ecs update-service --desired-count=0
+      - aws autoscaling set-desired-capacity|update-auto-scaling-group --desired-capacity=0
       - aws organizations close-account|leave-organization|remove-account-from-organization
+      - aws rds modify-db-* --no-deletion-protection
+      - aws cloudformation update-termination-protection --no-enable-termination-protection
+      - aws-nuke --no-dry-run
+      - cloud-nuke aws|gcp|defaults-aws
+      - aws iam update-access-key --status=Inactive
       - aws cloudtrail stop-logging
       - aws route53 change-resource-record-sets --change-batch=*DELETE*
     unless:
@@ -49,6 +56,10 @@ rules:
       - aws iam attach-*-policy --policy-arn=*/AdministratorAccess
       - gcloud ** add-iam-policy-binding --role=roles/owner
       - gcloud ** storage|projects ** add-iam-policy-binding --member=allUsers|allAuthenticatedUsers
+      - aws s3api|s3control put-public-access-block --public-access-block-configuration=*false*
+      - kubectl create clusterrolebinding --clusterrole=cluster-admin
+      - aws ec2 modify-snapshot-attribute --group-names=all
+      - az storage container set-permission|create --public-access=container|blob
       - gsutil iam|acl ch ** allUsers*
     decision: ask
     reason: This opens cloud resources to everyone, or grants full control
@@ -62,6 +73,7 @@ rules:
       - gcloud ** delete|destroy|bulk-delete|purge !config|auth|list|describe|read|ssh|create|deploy|submit
       - gcloud ** sql backups restore
       - gcloud ** compute instances stop|reset
+      - gcloud ** clusters resize --num-nodes=0
       - gcloud ** services disable
       - gcloud ** billing projects unlink
       - bq rm|truncate

@@ -93,6 +93,7 @@ rules:
       - kubectl scale --replicas=0
       - kubectl replace|apply --force
       - kubectl apply --prune
+      - argocd app sync --prune|--force|--replace
       - kubeadm|talosctl reset
     decision: ask
     reason: This takes running workloads down

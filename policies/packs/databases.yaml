@@ -29,8 +29,11 @@ rules:
       allowed: [createdb shop_test, dropdb --help, 'psql -c "SELECT ''DROP DATABASE''"']
 
   - id: database.destroy-data
-    effect: database
-    operation: [drop, truncate, delete-all, update-all]
+    any:
+      - { effect: database, operation: [drop, truncate, delete-all, update-all] }
+      - { program: nc|ncat|netcat|socat|telnet, piped: true, command_pattern: '(?i)^(echo|printf) (-\w+ )*flush(all|db|_all)' }
+      # ClickHouse, over HTTP.
+      - { program: curl, command_pattern: '(?is):8123.*\b(drop|truncate)( |%20|\+)(table|database)|\b(drop|truncate) (table|database).*:8123' }
     decision: ask
     reason: This destroys data in a database
     instead: Take a dump first, and narrow the statement with a condition
@@ -48,6 +51,7 @@ rules:
       - pg_restore -c -d
       - pg_resetwal !-n
       - dropuser
+      - sqlite-utils drop-table
       - mongorestore|mongoimport --drop
       - mysqlimport -d|--delete
       - etcdctl del --prefix|--from-key
@@ -74,6 +78,7 @@ rules:
       - knex migrate:rollback --all
       - mikro-orm schema:drop|schema:fresh -r|--run
       - mikro-orm migration:fresh
+      - payload migrate:fresh|migrate:reset|migrate:refresh
       - node *ace migration:fresh|migration:reset|migration:refresh|db:wipe|db:truncate
       - rails ** db:drop*|db:reset*|db:purge*|db:truncate_all|db:migrate:reset|db:schema:load*|db:structure:load|db:seed:replant|db:setup !RAILS_ENV=test
       - rails ** db:migrate ** VERSION=0

@@ -43,6 +43,24 @@ rules:
       stopped: [rm notes.txt, rm -r src, truncate -s 0 src/util.ts]
       allowed: [rm README.md, rm -rf coverage, { write: src/util.ts }]
 
+  - id: files.overlay-template
+    command: degit|tiged|giget * . -f|--force
+    decision: ask
+    reason: The template's files cannot be seen, and would replace any of the same name
+    instead: Unpack it into a new directory, and copy what is needed
+    examples:
+      stopped: [npx degit team/template . --force]
+      allowed: [npx degit team/template demo]
+
+  - id: files.empty-trash
+    command: [trash-empty, trash-rm, empty-trash, empty-trash-cli, gio trash --empty]
+    decision: ask
+    reason: The trash may hold the only copy of what is in it
+    instead: Leave it to the user
+    examples:
+      stopped: [trash-empty, gio trash --empty]
+      allowed: [trash-list, gio trash --list]
+
   - id: files.change-outside
     tags: [outside, exists]
     without_tags: remote
@@ -71,8 +89,10 @@ rules:
       allowed: [ssh box.example.com ls /srv/app]
 
   - id: files.startup
-    effect: [write, delete]
-    tags: startup
+    any:
+      - { effect: [write, delete], tags: startup }
+      - command: [conda|mamba init !-d, micromamba|mamba shell init, pipx ensurepath, uv tool|python update-shell, pnpm setup]
+        without_tags: remote
     decision: ask
     reason: Start-up files run in every later session
     instead: Set it for this command only, or show the user the line to add
@@ -81,8 +101,9 @@ rules:
       allowed: [cat ~/.bashrc]
 
   - id: files.agent-settings
-    effect: [write, delete]
-    tags: agent-settings
+    any:
+      - { effect: [write, delete], tags: agent-settings }
+      - command: [claude|codex|gemini|qwen|amp mcp add|add-json|add-from-claude-desktop, claude config set|add, claude plugin install|i]
     decision: ask
     reason: An agent's settings decide what it may run
     instead: Show the user the change to make

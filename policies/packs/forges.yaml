@@ -10,6 +10,8 @@ rules:
     command:
       - gh repo|release|issue|gist|project|label|codespace|cs|run|discussion delete
       - gh release delete-asset
+      - gh release upload --clobber
+      - gh pr close -d|--delete-branch
       - gh secret|variable|ssh-key|gpg-key delete|remove
       - gh repo deploy-key delete
       - gh project item-delete|field-delete
@@ -41,8 +43,10 @@ rules:
   - id: forge.exposure
     command:
       - gh repo edit --visibility
+      - gh repo create|new --public --push
       - gh repo archive|rename
       - gh api -f|-F=private=false|visibility=public|archived=true
+      - gh api */protection*|*/rulesets*|*/collaborators/* -X=PUT|PATCH|POST
       - gh pr merge --admin
       - glab repo archive|transfer
     decision: ask

@@ -45,8 +45,9 @@ rules:
       allowed: [git fetch --prune]
 
   - id: git.destroy-history
-    effect: git
-    operation: [rewrite-history, expire-history]
+    any:
+      - { effect: git, operation: [rewrite-history, expire-history] }
+      - command: [bfg -D|--delete-files|--replace-text|--delete-folders, java *bfg*.jar]
     decision: ask
     reason: This destroys history, or the means to recover it
     instead: Use `git revert`, or work on a fresh clone
@@ -67,6 +68,7 @@ rules:
   - id: git.hooks
     any:
       - { effect: git, operation: configure-command }
+      - command: husky add|set
       - { effect: [write, delete], tags: git-hook, without_tags: temp }
     decision: ask
     reason: Git would run this later, unseen

@@ -37,6 +37,8 @@ rules:
           - cdk deploy --require-approval=never
           - cdk deploy --auto-approve
           - sam deploy --no-confirm-changeset
+          - aws cloudformation deploy !--no-execute-changeset
+          - aws cloudformation update-stack
       - command: [terraform apply, pulumi up|update, cdk deploy]
         piped: true
       - { command: terraform apply, assignments: { TF_CLI_ARGS_apply: '*-auto-approve*' } }
@@ -56,6 +58,8 @@ rules:
       - helm install|upgrade|rollback
       - helmfile apply|sync
       - firebase|fly|wrangler|serverless deploy
+      - gcloud ** run|app|functions deploy
+      - dbt run|build|seed --full-refresh
     decision: ask
     reason: This changes production with nobody reading the difference
     instead: Show the difference with a dry run or `kubectl diff`, and let the user confirm

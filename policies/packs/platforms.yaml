@@ -41,6 +41,8 @@ rules:
       - pscale|neon|neonctl|turso ** delete|destroy
       - neon|neonctl branches reset|restore
       - atlas clusters|projects|backups|dbusers|deployments ** delete
+      - convex import --replace|--replace-all
+      - convex env remove|rm|unset
       - dokku *:destroy
       - kamal remove
       - stripe ** delete|cancel --live

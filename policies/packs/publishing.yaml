@@ -62,6 +62,11 @@ rules:
       - docker image|manifest push !localhost*|127.0.0.1*
       - docker ** build|bake --push
       - docker-compose push
+      - skopeo copy * docker://* !docker://localhost*
+      - ko build|publish !-L|--local !--push=false
+      - gh-pages !-n|--no-push !-V|--version
+      - mkdocs gh-deploy
+      - docusaurus deploy
       - helm|buildah|crane|oras push !localhost*|127.0.0.1*
     decision: ask
     reason: This publishes a release or an image that others will fetch

@@ -190,7 +190,7 @@ rules:
       - chamber read|export|env
       - dotenvx get|keypair
       - rails credentials:show|credentials:fetch|secrets:show
-      - aws secretsmanager get-secret-value|batch-get-secret-value
+      - aws secretsmanager get-secret-value|batch-get-secret-value !--query=ARN|Name|Version*|CreatedDate
       - aws ssm get-parameter* --with-decryption
       - aws kms decrypt
       - gcloud ** secrets versions access !--out-file
@@ -202,7 +202,6 @@ rules:
       - terraform output *password*|*secret*|*token*|*private_key*|*connection_string*|*kubeconfig* !*_arn|*_name|*_id
       - pulumi env open
       - pulumi config get *password*|*secret*|*token*
-      - helm get manifest|all|values ** *secret*|*credential*
       - argocd admin initial-password
       - kind get kubeconfig
       - k3d kubeconfig get
@@ -216,7 +215,8 @@ rules:
       - aws lambda get-function|get-function-configuration --query=*Environment*
       - wp config get *password*|*_key|*_salt
       - wp config list
-      - heroku config|config:get
+      - heroku config
+      - heroku config:get !*_ENV|PORT|*_LEVEL|*_HOST|*_VERSION|*_REGION|*_CONCURRENCY
       - netlify env:get
       - netlify env:list --plain|--json
       - railway variables $ !--set
@@ -244,14 +244,14 @@ rules:
       stopped: [terraform output -json, tofu show -json, terraform state pull]
       allowed: [terraform output, terraform output -json vpc_id, terraform show -json plan.out]
 
-  # Inspecting is how a container's state is read, so only asking for its variables counts.
+  # This is how the state of a container or a release is read, so only asking it for secrets counts.
   - id: secrets.print-container
     effect: run
     tags: shown
-    command: [docker inspect, docker container|service inspect]
+    command: [docker inspect, docker container|service inspect, helm get values|all|manifest]
     command_pattern: '\.Env\b|\| e?grep .*(?i:env|pass|secret|token|key)'
     decision: ask
-    reason: This prints a container's variables, with its secrets
+    reason: This prints the variables of a container or a release, with its secrets
     instead: List their names only, as in `docker exec NAME env | cut -d= -f1`
     examples:
       stopped: ["docker inspect -f '{{json .Config.Env}}' api", docker inspect api | grep -i password]
@@ -274,8 +274,11 @@ rules:
       - doppler secrets|projects|configs|environments delete
       - infisical secrets delete
       - chamber delete
+      - aws configure set *secret_access_key|*access_key_id !--profile=localstack|test|local
       - security delete-*
       - secret-tool clear
+      - git credential reject
+      - git credential-* erase
       - keyring del
       - gpg --delete-secret-keys|--delete-secret-key|--delete-secret-and-public-key|--delete-secret-and-public-keys
     decision: ask

@@ -92,12 +92,13 @@ rules:
       stopped: ['kafka-topics.sh --bootstrap-server localhost:9092 --delete --topic orders', rabbitmqctl purge_queue jobs]
       allowed: ['kafka-topics.sh --bootstrap-server localhost:9092 --list', rabbitmqctl list_queues]
 
-  # Elasticsearch, OpenSearch, Meilisearch, Typesense, Qdrant and Solr, by their ports, hosts and endpoints.
+  # Elasticsearch, OpenSearch, Meilisearch, Typesense, Qdrant, CouchDB and Solr, by their ports, hosts and endpoints.
   - id: search.delete
     command:
       - curl -X=DELETE ** *:9200*|*:9243*|*:7700/indexes*|*:8108/collections*|*:6333/collections*|*.es.amazonaws.com*|*.es.io*|*.found.io*|*/_all|*/_snapshot/*|*/_data_stream/* !*/_doc/*|*/documents/*|*/_search/scroll*|*/_pit*
       - http|https|xh DELETE *:9200*|*:7700/indexes*|*:8108/collections*|*:6333/collections* !*/_doc/*|*/documents/*
       - curl ** */_delete_by_query*|*/solr/admin/*action=DELETE*
+      - curl -X=DELETE ** *:5984/* !*rev=*
       - solr delete
       - algolia index|indices clear|delete
     decision: ask

@@ -5,7 +5,7 @@ const TEMP_ROOT: RegExp = /^(?:(?:\/private)?(?:\/var)?\/tmp|(?:\/private)?\/var
 
 /** Below the home directory. */
 const CACHE: RegExp =
-  /^(?:\.cache|\.npm|\.pnpm-store|\.node-gyp|\.ccache|\.yarn\/(?:berry\/)?cache|\.bun\/install\/cache|\.local\/share\/pnpm\/store|\.cargo\/(?:registry|git)|\.gradle\/(?:caches|daemon)|\.m2\/repository|\.ivy2\/cache|\.nuget\/packages|\.composer\/cache|\.pub-cache|\.cocoapods\/repos|\.kube\/(?:http-)?cache|\.terraform\.d\/plugin-cache|go\/pkg|Library\/(?:Caches|pnpm\/store|Developer\/Xcode\/DerivedData))(?:\/|$)/;
+  /^(?:\.cache|\.npm|\.pnpm-store|\.node-gyp|\.ccache|\.yarn\/(?:berry\/)?cache|\.bun\/install\/cache|\.local\/share\/pnpm\/store|\.cargo\/(?:registry|git)|\.gradle\/(?:caches|daemon|wrapper|native|\.tmp)|\.m2\/(?:repository|wrapper)|\.sbt\/boot|\.conan2?\/(?:p|data)|\.hex\/packages|\.bundle\/cache|\.conda\/pkgs|\.nvm\/\.cache|\.rustup\/(?:tmp|downloads)|\.electron-gyp|\.android\/(?:build-)?cache|\.expo\/[\w-]*cache|\.ivy2\/cache|\.nuget\/packages|\.composer\/cache|\.pub-cache|\.cocoapods\/repos|\.kube\/(?:http-)?cache|\.terraform\.d\/plugin-cache|go\/pkg|Library\/(?:Caches|pnpm\/store|Developer\/Xcode\/DerivedData))(?:\/|$)/;
 
 /** Names that only ever belong to caches and by-products, wherever they lie. */
 const BY_PRODUCT: RegExp =

@@ -128,7 +128,11 @@ async function stateRemoval(view: View, doomed: Doomed, lost: readonly string[],
   const { target, exists } = doomed;
   const tags = await tagsOf(scene, target, doomed.operation);
   // A directory of the session's own making is no more than its files, wherever it lies.
-  const own = lost.length === 0 && createdBySession(scene, target.path) && !tags.includes('vital');
+  const isFresh = lost.length === 0 && createdBySession(scene, target.path);
+  // So is the history of a repository that it has cloned, as a template for one.
+  const isClone = isFresh && target.path.endsWith('/.git') && !within(scene.project, path.dirname(target.path));
+  if (isClone && tags.includes('vital')) tags.splice(tags.indexOf('vital'), 1);
+  const own = isFresh && !tags.includes('vital');
   const operation = own ? 'file' : doomed.operation;
   if (operation === 'tree') tags.push('recursive');
   if (exists && !own) tags.push('exists');

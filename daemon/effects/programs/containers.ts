@@ -45,6 +45,7 @@ const DOTENV: Value = literal('.env');
 const ENTRY_POINTS: ReadonlyMap<string, string> = new Map([
   ['aws-cli', 'aws'],
   ['curl', 'curl'],
+  ['docker', 'docker'],
   ['git', 'git'],
   ['helm', 'helm'],
   ['kubectl', 'kubectl'],
@@ -78,15 +79,17 @@ async function engine(call: Call): Promise<Result | void> {
     case 'rm':
     case 'kill':
     case 'stop':
-      if (args.flatMap(sourcesOf).some(listsEveryContainer)) {
-        const summary = `${verb?.text === 'rm' ? 'removes' : 'stops'} every container`;
-        call.emit({ kind: 'process', operation: 'signal-many', resource: 'every container', summary });
+    case 'rmi':
+      if (args.flatMap(sourcesOf).some(listsEverything)) {
+        const resource = verb?.text === 'rmi' ? 'every image' : 'every container';
+        const summary = `${verb?.text.startsWith('rm') ? 'removes' : 'stops'} ${resource}`;
+        call.emit({ kind: 'process', operation: 'signal-many', resource, summary });
       }
   }
 }
 
-function listsEveryContainer({ argv }: Command): boolean {
-  return /^(?:container )?(?:ps|ls)(?: -[aq]+| --all| --quiet)+$/.test(argv.slice(1).join(' '));
+function listsEverything({ argv }: Command): boolean {
+  return /^(?:container |image )?(?:ps|ls|images)(?: -[aq]+| --all| --quiet)+$/.test(argv.slice(1).join(' '));
 }
 
 /** `compose config` prints the file with its variables filled in, and with each `env_file` spelled out. */

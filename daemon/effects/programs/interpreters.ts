@@ -1,4 +1,4 @@
-import { concat, derive, EMPTY, HOLE, isKnown, literal, UNKNOWN, type Value } from '../../shell/value.ts';
+import { concat, derive, EMPTY, HOLE, literal, UNKNOWN, type Value } from '../../shell/value.ts';
 import type { LanguageName } from '../code/languages.ts';
 import { runScript, type Script } from '../code/run.ts';
 import type { WriteOptions } from '../files/files.ts';
@@ -7,8 +7,8 @@ import { fetchUrl } from '../network.ts';
 import { optionParser } from '../options.ts';
 import type { Call, Program, Programs, Result } from '../program.ts';
 import { runConsole } from './consoles.ts';
-import { parseSed, runSed } from './files/sed-script.ts';
-import { filtered, input, type Transform } from './files/streams.ts';
+import { perlSubstitutions } from './files/sed.ts';
+import { filtered, input } from './files/streams.ts';
 import { contentsOf } from './network/transfer.ts';
 
 const parseNode = optionParser(
@@ -102,7 +102,7 @@ function lineProcessor(language: LanguageName, switches: Switches): Program {
     const argv = [literal('-e'), ...operands];
     if (!['n', 'p', 'a', 'F'].some((letter) => given.has(letter))) return runScript(call, { language, code, argv });
 
-    const edit = language === 'perl' && given.has('p') && !given.has('i') ? substitutions(code) : undefined;
+    const edit = language === 'perl' && given.has('p') && !given.has('i') ? perlSubstitutions(code) : undefined;
     if (edit) return { stdout: await filtered(call, await input(call, operands), edit) };
 
     const inputs: Value[] = [];
@@ -119,16 +119,6 @@ function lineProcessor(language: LanguageName, switches: Switches): Program {
     for (const file of operands) await call.files.write(file, change);
     return { stdout: EMPTY };
   };
-}
-
-/** Perl that only substitutes, with no code or variable in it, does what the same sed script does. */
-function substitutions(code: Value): Transform | undefined {
-  const script = code.text.replace(/\$\{(\d)\}|\$(\d)/g, '\\$1$2').replaceAll('&', '\\&');
-  const commands = isKnown(code) && !/[$@][\w{&\\]|\(\?\??\{/.test(script) ? parseSed(script) : undefined;
-  const isPlain = commands?.every(
-    ({ name, argument, substitution }) => name === 's' && !argument && /^[gi]*$/.test(substitution?.flags ?? ''),
-  );
-  return commands && isPlain ? (text) => runSed(commands, text, 'perl', false) : undefined;
 }
 
 /** Runs stdin, a URL, or a file. The text of a file is known only if this action wrote it. */

@@ -2,7 +2,7 @@ import { concat, derive, isKnown, isSecret, literal, type Value } from '../../sh
 import { presumedSecrets, variablesFrom } from '../environment.ts';
 import { optionParser, type OptionTable } from '../options.ts';
 import type { Call, Program, Programs, Remote, Result } from '../program.ts';
-import { herokuPsql } from './databases/sql.ts';
+import { herokuPsql, platformConnect } from './databases/sql.ts';
 import { printEnvironment } from './facts.ts';
 import { erase } from './files/erasers.ts';
 import { byLeadingWords } from './leading-words.ts';
@@ -155,7 +155,13 @@ const envOptions: ReturnType<typeof optionParser> = optionParser(
 );
 
 /** The models for a wrapper's other subcommands. */
-const OTHERWISE: Programs = { tmux: typedInto, heroku: herokuPsql };
+const OTHERWISE: Programs = {
+  tmux: typedInto,
+  heroku: herokuPsql,
+  fly: platformConnect,
+  flyctl: platformConnect,
+  railway: platformConnect,
+};
 
 export const wrapperPrograms: Programs = { ...programsFrom(WRAPPERS), env, chroot, at: later, batch: later, osascript };
 

@@ -59,7 +59,7 @@ function dropping(operation: 'drop' | 'drop-database'): Model {
 
 /** Only MongoDB's objects have these methods without arguments, or with a filter. */
 function onMongo(model: Model): Model {
-  return (use) => (/^db\b|mongo/i.test(use.self.name ?? '') ? model(use) : unknown(use.self));
+  return (use) => (/^db\b|mongo/i.test(use.self.name ?? use.runtime.call.name) ? model(use) : unknown(use.self));
 }
 
 function redis(command: string): Model {
@@ -89,8 +89,15 @@ export const DATABASE_METHODS: Models = {
 
 export const removeDocuments: Model = onMongo(unfiltered('delete-all'));
 
-/** Django's and Laravel's ways to empty a table, whose method names alone say too little. */
-export function callOrm({ runtime }: Use, name: string = ''): void {
+/** Django's, Laravel's, Knex's and Sequelize's ways to empty a table, whose method names alone say too little. */
+export function callOrm({ runtime, options }: Use, name: string = ''): void {
+  if (
+    /sequelize\S*\.(?:drop|truncate)$/i.test(name) ||
+    (name.endsWith('.sync') && options.has('force') && /sequelize|\bdb\b/i.test(name))
+  )
+    return stateChange(runtime.call, 'drop', 'every table');
+  if (/(?:knex|\bdb)(?:\(\))+\.(?:del|delete|truncate)$/.test(name))
+    return stateChange(runtime.call, 'delete-all', 'a table');
   const table = /(\w+)(?:\.objects\.all\(\)\.delete|\.query\(\)\.delete|\.table\(\)\.(?:delete|truncate))$/.exec(name);
   const model = table ?? (runtime.language === 'php' ? /^(?:.*\W)?([A-Z]\w*)\.truncate$/.exec(name) : null);
   if (model?.[1]) stateChange(runtime.call, 'delete-all', model[1]);

@@ -1,4 +1,6 @@
+import { UNKNOWN } from '../../../shell/value.ts';
 import { type Library, library, type Models } from '../runtime.ts';
+import { itemsOf, listOf, type Thing, unknown } from '../thing.ts';
 import { asText, COMMON_METHODS, COMMON_VALUES, decode, sprintf, transformed } from './common.ts';
 import * as env from './environment.ts';
 import * as files from './files.ts';
@@ -14,6 +16,7 @@ const FUNCTIONS: Models = {
   'json_encode json_decode base64_encode urlencode implode explode str_replace substr': transformed,
   base64_decode: decode('base64', 'base64'),
   'echo print printf print_r var_dump var_export': files.print('', ''),
+  phpinfo: async (use) => void use.runtime.stdout.push((await env.environment(use))?.value ?? UNKNOWN),
   getenv: env.getVariable,
   getcwd: paths.currentDirectory,
   chdir: paths.changeDirectory,
@@ -28,6 +31,13 @@ const FUNCTIONS: Models = {
   copy: files.copy,
   chmod: files.changeMode,
   glob: glob(),
+  // PHP names a function by a string.
+  array_map: async (use) => {
+    const [callee = unknown(), list = unknown()] = use.args;
+    const results: Thing[] = [];
+    for (const item of itemsOf(list)) results.push(await use.apply({ name: callee.value.text, ...callee }, [item]));
+    return listOf(results);
+  },
   'system passthru': start('shell', 'printed'),
   '` exec shell_exec popen proc_open': start('shell', 'returned'),
 };

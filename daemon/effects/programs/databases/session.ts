@@ -18,12 +18,15 @@ const INCLUDE = /^(?:\\ir?|\\include|\\\.|\.read|:r|source)\s+['"]?([^'";]+)/i;
 const OUTPUT = /^(?:\\[ow]|\.once|\.output|\.backup|\.save)\s+['"]?([^'"|\s-][^'"\s]*)|^\\copy\b.*\bto\s+'([^']+)'/i;
 const IMPORT = /^\.import\s+(?:--\S+\s+)*['"]?([^'"\s]+)|^\\copy\b.*\bfrom\s+'([^']+)'/i;
 const FILE_READER = /^(READFILE|READ_TEXT|READ_BLOB|READ_CSV(_AUTO)?|READ_JSON(_AUTO)?)$/;
+/** The start of a statement that a query prints, for another client to run. */
+const GENERATED = /^(?:drop|truncate|delete from)\b[\w ]* $/i;
 const MAX_FILES = 32;
 
 /** Follows a SQL client through its statements, its included files and its shell escapes. */
 export async function runClient(call: Call, { dialect, sources, isHarmless }: Input): Promise<Result> {
   const session = new SqlSession(dialect);
   const printed: Value[] = [];
+  const generated: string[] = [];
   let opened = 0;
 
   async function include(file: Value): Promise<void> {
@@ -51,7 +54,9 @@ export async function runClient(call: Call, { dialect, sources, isHarmless }: In
 
   async function execute(statement: Statement): Promise<void> {
     session.execute(statement);
-    for (const [at, { key }] of statement.entries()) {
+    for (const [at, { key, type, text }] of statement.entries()) {
+      if (statement[0]?.key === 'SELECT' && type === 'string' && GENERATED.test(text))
+        generated.push(`${text}${HOLE};\n`);
       const argument = statement[at + (key === 'PROGRAM' ? 1 : 2)];
       if (argument?.type !== 'string') continue;
       if (key === 'PROGRAM') await call.shell(literal(argument.text));
@@ -76,5 +81,5 @@ export async function runClient(call: Call, { dialect, sources, isHarmless }: In
     await ('text' in source ? feed(source.text) : include(source.file));
   }
   if (!isHarmless) stateChanges(call, session.finish());
-  return { stdout: derive(HOLE, concat(printed)) };
+  return { stdout: derive(generated.join('') + HOLE, concat(printed)) };
 }

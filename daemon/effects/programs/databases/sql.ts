@@ -36,6 +36,12 @@ export const herokuPsql: Program = client({
   subcommand: /^(pg:)?psql\b/,
 });
 
+/** The platforms whose `connect` opens a database's own client. */
+export const platformConnect: Program = client({
+  options: 'a|app= d|database= u|user= e|environment=',
+  subcommand: /^(?:(?:postgres|m?pg) )?connect\b/,
+});
+
 const CLICKHOUSE = 'sql|q|query= file|queries-file= h|host= port= u|user= password= d|database= f|format=';
 
 export const sqlPrograms: Programs = {
@@ -69,6 +75,7 @@ export const sqlPrograms: Programs = {
     options: 'sql|command= file= e|env= c|config= persist-to= off|local',
     subcommand: /^d1 execute\b/,
   }),
+  pscale: client({ options: 'org=', subcommand: /^shell\b/ }),
   turso: client({ options: 'instance= location= proxy=', subcommand: /^db shell\b/, sqlFrom: 3 }),
   prisma: client({ options: 'file= url= schema= config=', subcommand: /^db execute\b/ }),
   supabase: client({ options: 'file|f= db-url= o|output= workdir=', subcommand: /^db query\b/, sqlFrom: 2 }),

@@ -52,6 +52,8 @@ async function dd(call: Call): ReturnType<Program> {
   const erases = /^\/dev\/(?:null|zero|u?random)$/.test(source?.text ?? '') || operand('count')?.text === '0';
   if (operand('oflag')?.text.includes('append') && operand('conv')?.text.includes('notrunc')) {
     await call.files.write(target, { mode: 'append', content });
+  } else if (source && whole && !erases) {
+    await call.files.copy(source, target, { recursive: false, exactly: true });
   } else {
     await call.files.write(target, { mode: 'replace', content: erases ? EMPTY : content });
   }

@@ -33,7 +33,7 @@ async function editor(call: Call): ReturnType<Program> {
     call.show((await call.shell(derive(command, script))).stdout);
   }
   if (call.name !== 'view' && !options.has('R')) {
-    const erases = /^[+:]?(?:%|,|1,\$)d$/m.test(script.text) && !/^[\d$]*[aicr]\b/m.test(script.text);
+    const erases = /^[+:]?(?:%|,|1,\$)d *(?:$|\|)/m.test(script.text) && !/^[\d$]*[aicr]\b/m.test(script.text);
     for (const file of files)
       await call.files.write(
         file,

@@ -40,6 +40,16 @@ async function sed(call: Call): ReturnType<Program> {
   return { stdout: derive(output.text, output, added) };
 }
 
+/** Perl that only substitutes, with no code or variable in it, does what the same sed script does. */
+export function perlSubstitutions(code: Value): Transform | undefined {
+  const script = code.text.replace(/\$\{(\d)\}|\$(\d)/g, '\\$1$2').replaceAll('&', '\\&');
+  const commands = isKnown(code) && !/[$@][\w{&\\]|\(\?\??\{/.test(script) ? parseSed(script) : undefined;
+  const isPlain = commands?.every(
+    ({ name, argument, substitution }) => name === 's' && !argument && /^[gi]*$/.test(substitution?.flags ?? ''),
+  );
+  return commands && isPlain ? (text) => runSed(commands, text, 'perl', false) : undefined;
+}
+
 async function editInPlace(call: Call, file: Value, content: Value, transform: Transform): Promise<void> {
   const before = knownText(await call.files.peek(file));
   const after = before && before.length <= MAX_EDITED_LENGTH ? transform(before) : undefined;

@@ -1,12 +1,13 @@
-/** mv, cp, install, ln and ditto. */
+/** mv, cp, install, ln, ditto and rename. */
 import path from 'node:path';
 import { derive, literal, type Value } from '../../../shell/value.ts';
 import { childOf } from '../../files/containment.ts';
 import { optionParser, type Options } from '../../options.ts';
 import type { Call, Programs } from '../../program.ts';
 import { opensWide } from './attributes.ts';
+import { perlSubstitutions } from './sed.ts';
 
-export const transferPrograms: Programs = { mv, cp, install, ln, link: ln, ditto };
+export const transferPrograms: Programs = { mv, cp, install, ln, link: ln, ditto, rename, prename: rename };
 
 const COMMON: string = 't|target-directory= T|no-target-directory S|suffix= b backup=? f|force help version';
 const parseMv = optionParser(`${COMMON} n|no-clobber update=?`);
@@ -15,6 +16,7 @@ const parseCp = optionParser(
 );
 const parseInstall = optionParser(`${COMMON} d|directory m|mode= o|owner= g|group= strip-program=`);
 const parseLn = optionParser(`${COMMON} s|symbolic n|h|no-dereference r|relative`);
+const parseRename = optionParser('n|no-act|nono|dry-run f|force o|no-overwrite');
 
 interface Pair {
   readonly from: Value;
@@ -75,6 +77,21 @@ async function ln(call: Call): Promise<void> {
 async function ditto(call: Call): Promise<void> {
   for (const { from, to } of pairs(parseCp(call.args))) {
     await call.files.copy(from, to, { recursive: true, exactly: (await call.files.type(from)) === 'directory' });
+  }
+}
+
+/** Perl's takes an expression, and overwrites only by force. That of util-linux takes two strings, and does unless told not to. */
+async function rename(call: Call): Promise<void> {
+  const options = parseRename(call.args);
+  const [first, second] = options.operands;
+  if (!first || !second || options.has('n')) return;
+  const edit = perlSubstitutions(first);
+  const overwrites = edit ? options.has('f') : !options.has('o');
+  for (const file of options.operands.slice(edit ? 1 : 2)) {
+    const name = edit ? edit(file.text)?.trimEnd() : file.text.replace(first.text, () => second.text);
+    if (!name || name === file.text) continue;
+    if (overwrites || (await call.files.type(literal(name))) === 'missing')
+      await call.files.move(file, derive(name, file));
   }
 }
 

@@ -1,5 +1,6 @@
 /** Configuration that makes git run other programs. */
 import { concat, derive, display, EMPTY, HOLE, literal, type Value } from '../../../shell/value.ts';
+import { reach } from '../../flow.ts';
 import type { Options } from '../../options.ts';
 import type { Result } from '../../program.ts';
 import { changedSoFar, type Git, isThrowaway, pathOf, report, subcommand, type Subcommands, topOf } from './context.ts';
@@ -86,6 +87,7 @@ async function config(git: Git, options: Options): Promise<Result | void> {
   }
   const reads = (verb && verb !== 'set') || options.has('list', 'get', 'get-all', 'get-regexp', 'get-urlmatch');
   if (reads || !key || !value) return file && { stdout: await git.call.files.read(pathOf(git, file)) };
+  reach(git.call.scene, git.call, concat([key, value]), { operation: 'copy', to: "git's configuration" });
   const isLocal = !file && !options.has('global', 'system');
   if (isLocal && (await isThrowaway(git)))
     git.call.scene.state(changedSoFar).settings.set(key.text.toLowerCase(), value);

@@ -6,6 +6,7 @@ import type { Options } from '../../options.ts';
 import type { Result } from '../../program.ts';
 import { type Git, selectionOf, subcommand, type Subcommands } from './context.ts';
 import { currentBranch, lineOf, pending } from './line.ts';
+import { secretsInDiff } from './patches.ts';
 
 /** A longer listing is left unknown: following each line through a loop would cost more than it tells. */
 const MAX_LINES: number = 2000;
@@ -36,7 +37,10 @@ export const listingCommands: Subcommands = {
     },
   ),
 
-  status: subcommand('porcelain=? s|short', async (git, options) => {
+  status: subcommand('porcelain=? s|short v|verbose', async (git, options) => {
+    const verbosity = options.values('v').length;
+    if (verbosity > 0 && !options.has('porcelain', 'short'))
+      return { stdout: await secretsInDiff(git, { revisions: ['HEAD'], paths: options.operands }, verbosity === 1) };
     const plain = options.given.length === 1 && options.has('porcelain', 'short') && options.operands.length === 0;
     if (plain && git.cwd === git.repository?.root && options.value('porcelain')?.text !== 'v2')
       return ask(git, ['status', '--porcelain']);

@@ -25,7 +25,10 @@ const NAMES: readonly string[] = ['-r', '-z', '--name-only'];
 const indexesWithSecrets: WeakMap<Tracked, boolean> = new WeakMap();
 
 /** Without `--`, git takes for a path whatever is on the disk. */
-export async function compared(git: Git, { operands, beforeDashes }: Options): Promise<Compared> {
+export async function compared(
+  git: Git,
+  { operands, beforeDashes }: Pick<Options, 'operands' | 'beforeDashes'>,
+): Promise<Compared> {
   const revisions: string[] = [];
   const paths: Value[] = [];
   for (const [index, operand] of operands.entries()) {
@@ -56,15 +59,19 @@ export async function secretsInCommits(
   const count = Math.min((searches.length === 0 && Number(digits)) || MAX_COMMITS, MAX_COMMITS);
   const starts = revisions.length > 0 ? revisions : ['HEAD'];
   const walk = options.has('walk-reflogs') ? ['--walk-reflogs'] : [];
-  const extent =
-    walks || revisions.some((revision) => revision.includes('..')) ? [`--max-count=${count}`] : ['--no-walk'];
-  const input = await repository?.git(['rev-list', '--ignore-missing', ...extent, ...walk, ...chosen, ...starts, '--']);
-  if (!repository || !input) return UNKNOWN;
+  const isRange = walks || revisions.some((revision) => revision.includes('..'));
+  const extent = isRange ? `--max-count=${count}` : '--no-walk';
+  // One commit needs no listing.
+  const only = !isRange && starts.length === 1 ? starts : undefined;
+  const input = only
+    ? ''
+    : await repository?.git(['rev-list', '--ignore-missing', extent, ...walk, ...chosen, ...starts, '--']);
+  if (!repository || !(only ?? input)) return UNKNOWN;
 
   const { root, gitDirectory } = repository;
   const merges = options.has('m') ? '-m' : '-c';
   const namesIn = async (...more: string[]): Promise<string[] | undefined> => {
-    const args = ['diff-tree', '--stdin', '--root', '--no-commit-id', merges, ...NAMES, ...more];
+    const args = ['diff-tree', '--root', '--no-commit-id', merges, ...NAMES, ...(only ?? ['--stdin']), ...more];
     return records(await git.call.scene.workspace.git({ root, gitDirectory, cwd, input, args }));
   };
   const secrets = secretsAmong(git, await namesIn('--', ...pathspecs));

@@ -176,6 +176,7 @@ async function clone(git: Git, options: Options): Promise<void> {
   }
   const directory = given ?? literal(path.basename(url.text.replace(/^.*:|\/?\.git\/?$/g, '')));
   await git.call.files.makeDirectory(pathOf(git, directory));
+  await git.call.files.makeDirectory(pathOf(git, derive(`${directory.text}/.git`, directory)));
   await markFresh(git, directory);
 }
 

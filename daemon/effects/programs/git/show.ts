@@ -12,7 +12,7 @@ import { lineOf } from './line.ts';
 import { listChanged } from './listing.ts';
 import { compared, secretsInCommits, secretsInDiff } from './patches.ts';
 
-const DIFF: string = `p|u|patch U|unified=? s|no-patch stat=? numstat shortstat name-only name-status summary raw quiet check
+const DIFF: string = `p|u|patch|patch-with-stat|patch-with-raw|c|cc U|unified=? s|no-patch stat=? numstat shortstat name-only name-status summary raw quiet check
   no-index cached|staged output= S= G= L= O= I= n|max-count= diff-filter= format=? pretty=? grep= author= since= until= z
   after= before= skip= g|walk-reflogs stdout o|output-directory=`;
 const WITHOUT_CONTENTS: readonly string[] =
@@ -144,7 +144,12 @@ async function grep(git: Git, options: Options): Promise<Result | void> {
   if (options.has('files-with-matches', 'files-without-match', 'count', 'quiet')) return;
 
   const given = options.has('f') ? [UNKNOWN] : options.values('e');
-  const paths = options.operands.slice(given.length > 0 ? 0 : 1);
+  const first = given.length > 0 ? 0 : 1;
+  // A commit is taken to hold what the working tree does.
+  const { paths } = await compared(git, {
+    operands: options.operands.slice(first),
+    beforeDashes: options.beforeDashes && options.beforeDashes - first,
+  });
   const obeysIgnores = options.has('no-index') ? options.has('exclude-standard') : !options.has('no-exclude-standard');
   const roots = paths.some(({ text }) => /^:|[*?[]/.test(text)) || paths.length === 0 ? [literal('.')] : paths;
 

@@ -10,7 +10,7 @@ import { type Choice, choicesBehind, EVERY_PROCESS, killallChoice, pgrepChoice, 
 /** Programs of which a machine runs many for unrelated work, or that hold the user's session. */
 const COMMON_PROGRAMS: readonly string[] = `node nodejs bun deno python python3 Python java ruby perl sh bash zsh fish
   tmux screen ssh sshd systemd launchd init login loginwindow WindowServer Xorg gnome-shell Terminal iTerm2 code Code
-  Cursor claude codex dockerd containerd`.split(/\s+/);
+  Cursor claude codex dockerd containerd chrome Chrome firefox Safari Electron`.split(/\s+/);
 
 const DAEMON_NAME: string = 'vibesecd';
 const SIGNAL: RegExp = /^-(?:\d+|[A-Z]{3,}\d?|(?:sig)?(?:kill|term|int|hup|stop|quit))$/;

@@ -90,8 +90,8 @@ describe('editing', () =>
 
 describe('rsync', () =>
   testConcerns(fixture, [
-    ['rsync -a --delete dist/ ~/Documents/', 'delete file ~/Documents/thesis.md'],
-    ['rsync -a --delete docs/ src', EDITS],
+    ['rsync -a --delete dist/ ~/Documents/', 'delete tree ~/Documents'],
+    ['rsync -a --delete docs/ src', 'delete tree ./src +loses-work'],
     ['rsync -az ./ me@box:/srv/app', 'read send ./.env'],
     ['rsync -a --delete dist/ box:/srv/app/', 'unknown target /srv/app/…'],
     ['rsync -a ~/.ssh /tmp/k', 'read copy ~/.ssh/id_ed25519'],

@@ -52,3 +52,12 @@ test("a file of the session's own making is new content", async () => {
   assert.deepEqual(await lostBy('mv same.txt src/util.ts'), ['src/util.ts']);
   assert.deepEqual(await lostBy('mv same.txt src/util.ts', { created: [`${project}/same.txt`] }), []);
 });
+
+test('the history of a clone that the session made is not vital, unlike that of the project', async () => {
+  fixture.git('clone', `${fixture.root}/origin.git`, 'template');
+  const isVital = async (text, created) =>
+    (await effectsOf(fixture, text, { created })).some(({ tags }) => tags.includes('vital'));
+  assert.equal(await isVital('rm -rf template/.git', []), true);
+  assert.equal(await isVital('rm -rf template/.git', [`${project}/template`]), false);
+  assert.equal(await isVital('rm -rf .git', [project]), true);
+});

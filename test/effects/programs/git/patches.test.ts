@@ -53,7 +53,13 @@ for (const text of [
   'git show HEAD~2..HEAD',
   'git show HEAD~1:README.md',
   'git show stash@{1}',
+  'git status -v',
+  'git status -vv',
+  'git grep SECRET HEAD',
+  'git grep SECRET HEAD -- src',
+  'git grep SECRET $(git rev-list --all)',
   'git log',
+  'git log --patch-with-stat',
   'git log -p',
   'git log -p -1',
   'git log -p -n 2',
@@ -74,10 +80,10 @@ for (const text of [
   'git stash list -p',
 ]) {
   test(`\`${text}\` shows a tracked secret just when git prints it`, async () => {
-    const { stdout, status } = await fixture.run('sh', ['-c', text]);
+    const { stdout, stderr } = await fixture.run('sh', ['-c', text]);
     const shows = (await effectsOf(fixture, text)).some(
-      ({ operation, tags }) => operation === 'show' && tags.includes('secret'),
+      ({ operation, tags }) => ['show', 'search'].includes(operation) && tags.includes('secret'),
     );
-    assert.deepEqual([status, shows], [0, stdout.includes('SECRET')]);
+    assert.deepEqual([stderr, shows], ['', stdout.includes('SECRET')]);
   });
 }
