@@ -1,12 +1,15 @@
 /**
  * Control, format (bidirectional, zero-width) and separator characters, halves of surrogate pairs, and whatever else
- * is drawn as nothing, but for the selector that belongs to an emoji.
+ * is drawn as nothing, but for the selector that belongs to an emoji. It takes milliseconds to compile, and is seldom
+ * needed.
  */
-const INVISIBLE = /(?!(?<=\p{ExtPict})\ufe0f)[\p{Cc}\p{Cf}\p{Zl}\p{Zp}\p{Cs}\p{DI}]/gu;
+const INVISIBLE: string = String.raw`(?!(?<=\p{ExtPict})\ufe0f)[\p{Cc}\p{Cf}\p{Zl}\p{Zp}\p{Cs}\p{DI}]`;
+let invisible: RegExp | undefined;
 
 /** Untrusted text, safe to show: nothing in it moves the cursor, hides text or reorders it. Lines and tabs stay. */
 export function visible(text: string): string {
-  return text.replace(INVISIBLE, (character) =>
+  if (!/[^ -~\n\t]/.test(text)) return text;
+  return text.replace((invisible ??= new RegExp(INVISIBLE, 'gu')), (character) =>
     character === '\n' || character === '\t' ? character : `\\u{${character.codePointAt(0)?.toString(16)}}`,
   );
 }

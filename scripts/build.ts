@@ -1,6 +1,6 @@
-import { mkdirSync, readdirSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
+import { chmodSync, readdirSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { build, transform } from 'esbuild';
+import { build } from 'rolldown';
 import { licencesOf } from './licences.ts';
 
 const root: string = path.resolve(import.meta.dirname, '..');
@@ -15,6 +15,9 @@ const PROGRAMS: Record<string, string> = {
 
 const NATIVE: string[] = ['better-sqlite3', 'koffi', '@napi-rs/keyring', '@parcel/watcher'];
 
+/** Nearly every command loads these, with their imports. One chunk of them all is read sooner than a chunk each. */
+const COMMON: RegExp = /\/client\/cli\/(?:daemon|output)\.ts$/;
+
 function filesEnding(suffix: string): string[] {
   return ['daemon', 'shim', 'client', 'scripts']
     .flatMap((folder) =>
@@ -24,41 +27,40 @@ function filesEnding(suffix: string): string[] {
 }
 
 /**
- * Start-up time is mostly the loading of modules. So libraries are bundled, what is imported on demand stays a chunk
- * of its own, and all is CommonJS, which Node loads in a fraction of the time. esbuild splits only ES modules, so
- * those are converted afterwards, and no program may use a top-level `await`. `import()` of a CommonJS library
- * gives only its `default`.
+ * Start-up time is mostly the loading of files. So libraries are bundled, each program is bundled by itself, what it
+ * imports on demand stays a chunk of its own, and all is CommonJS, which Node loads in a fraction of the time. No
+ * program may use a top-level `await`. Gives the files that went in.
  */
-async function bundle(): Promise<void> {
-  const entries = filesEnding('.entry.ts').map((file): [string, string] => [path.basename(file, '.entry.ts'), file]);
-  const target = { platform: 'node', target: 'node20.19', logLevel: 'warning' } as const;
-  const { outputFiles, metafile } = await build({
-    ...target,
-    absWorkingDir: root,
-    entryPoints: { ...PROGRAMS, ...Object.fromEntries(entries) },
-    outdir: dist,
-    chunkNames: '[name]-[hash]',
-    bundle: true,
-    splitting: true,
+async function bundle(name: string, entry: string): Promise<string[]> {
+  const { output } = await build({
+    cwd: root,
+    input: { [name]: entry },
+    platform: 'node',
     external: NATIVE,
-    mainFields: ['module', 'main'],
-    format: 'esm',
-    write: false,
-    metafile: true,
-  });
-  mkdirSync(dist);
-  writeFileSync(path.join(dist, 'package.json'), '{ "type": "commonjs" }\n');
-  writeFileSync(path.join(dist, 'LICENSES.txt'), licencesOf(root, metafile));
-  const define = { 'import.meta.dirname': '__dirname', 'import.meta.url': '__filename' };
-  for (const { path: file, text } of outputFiles) {
-    const { code } = await transform(text, {
-      ...target,
+    resolve: { mainFields: ['module', 'main'] },
+    transform: { target: 'node20.19' },
+    logLevel: 'warn',
+    // What one program imports on demand, another may need anyway.
+    checks: { ineffectiveDynamicImport: false, pluginTimings: false },
+    output: {
+      dir: dist,
       format: 'cjs',
-      define,
-      supported: { 'dynamic-import': false },
-    });
-    writeFileSync(file, code, { mode: code.startsWith('#!') ? 0o755 : 0o644 });
-  }
+      chunkFileNames: `${name}.[name].[hash].js`,
+      dynamicImportInCjs: false,
+      comments: false,
+      codeSplitting: { groups: [{ name: 'common', test: COMMON }] },
+    },
+  });
+  const chunks = output.filter((file) => file.type === 'chunk');
+  for (const { fileName, code } of chunks) if (code.startsWith('#!')) chmodSync(path.join(dist, fileName), 0o755);
+  return chunks.flatMap(({ moduleIds }) => moduleIds);
+}
+
+async function bundleAll(): Promise<void> {
+  const entries = filesEnding('.entry.ts').map((file) => [path.basename(file, '.entry.ts'), file] as const);
+  const sources = await Promise.all([...Object.entries(PROGRAMS), ...entries].map((entry) => bundle(...entry)));
+  writeFileSync(path.join(dist, 'package.json'), '{ "type": "commonjs" }\n');
+  writeFileSync(path.join(dist, 'LICENSES.txt'), licencesOf(sources.flat()));
 }
 
 /** Each `NAME.build.ts` makes something that is not a Node program, and exports the function that does it. */
@@ -71,7 +73,7 @@ async function runSteps(): Promise<void> {
 
 const began: Date = new Date();
 rmSync(dist, { recursive: true, force: true });
-await bundle();
+await bundleAll();
 await runSteps();
 // For setup.sh: the build is whole, and holds every edit made before this file's time.
 writeFileSync(path.join(dist, '.built'), '');

@@ -1,6 +1,5 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import path from 'node:path';
-import type { Metafile } from 'esbuild';
 
 interface Manifest {
   readonly name: string;
@@ -9,11 +8,10 @@ interface Manifest {
   readonly author?: string | { readonly name: string };
 }
 
-/** The licence of each library that went into these bundles. `root` is the directory that esbuild worked in. */
-export function licencesOf(root: string, ...bundles: readonly Metafile[]): string {
-  const files = bundles.flatMap(({ inputs }) => Object.keys(inputs));
+/** The licence of each library that one of these files belongs to. */
+export function licencesOf(files: readonly string[]): string {
   const libraries = new Set(files.flatMap((file) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(file) ?? []));
-  const notices = [...libraries].map((library) => noticeOf(path.resolve(root, library)));
+  const notices = [...libraries].map(noticeOf);
   return notices.sort().join(`\n${'-'.repeat(80)}\n\n`);
 }
 

@@ -2,44 +2,7 @@
 import { Command } from 'commander';
 import { messageOf, UserError } from '../../daemon/errors.ts';
 import { packageVersion } from '../../daemon/paths.ts';
-import { loadCommand } from './load.ts';
-
-const SUMMARIES: Readonly<Record<string, string>> = {
-  init: 'set up this project: policy, daemon and agent hooks',
-  protect: 'hook the installed agents',
-  unprotect: 'take the hooks out again',
-  doctor: 'prove that each agent is guarded',
-  shell: 'open a guarded shell',
-  env: 'print the exports that guard the current shell',
-  exec: 'run a command, or read or write a file, through the gate',
-  run: 'supervise an agent, optionally in a sandbox',
-  sessions: 'list and stop sessions',
-  mcp: 'guard an MCP server',
-  check: 'print a verdict; nothing runs or is recorded',
-  explain: 'show how a verdict comes about',
-  approve: 'answer waiting requests',
-  deny: 'refuse a waiting request',
-  pending: 'list waiting requests',
-  review: 'walk through the changes that wait for a commit',
-  ack: 'acknowledge those changes, so that an agent may commit them',
-  checkpoint: 'take, list and compare checkpoints',
-  rollback: 'undo a destructive action',
-  verify: "run the project's build, tests and scan",
-  scan: 'find credentials and dangerous code',
-  watch: 'report secrets and dangerous changes as they happen',
-  ui: 'open the dashboard',
-  logs: 'read, verify and export the ledger',
-  policy: 'show, add and test rules',
-  trust: "trust this project's policy, hooks and MCP servers",
-  token: 'manage tokens for the TCP API',
-  passphrase: 'set the secret that approving needs',
-  service: 'install or remove the systemd or launchd service',
-  uninstall: 'remove the hooks, the service, the daemon and its state',
-  completion: 'print shell completions',
-  start: 'start the daemon',
-  stop: 'stop the daemon',
-  status: 'show the daemon, active rules and event counts',
-};
+import { COMMANDS, loadCommand } from './table.ts';
 
 /** Only the command that was asked for is loaded: start-up time is mostly imports. */
 async function buildProgram([first, second]: readonly string[]): Promise<Command> {
@@ -48,7 +11,9 @@ async function buildProgram([first, second]: readonly string[]): Promise<Command
     .version(packageVersion())
     .enablePositionalOptions()
     .showHelpAfterError('Add --help for usage.');
-  for (const [name, summary] of Object.entries(SUMMARIES)) {
+  const isAlone = Object.hasOwn(COMMANDS, first ?? '') && first !== 'completion';
+  for (const [name, [summary]] of Object.entries(COMMANDS)) {
+    if (isAlone && name !== first) continue;
     const command = program.command(name).summary(summary).description(summary);
     if (name !== (first === 'help' ? second : first)) continue;
     checkDirectory(name);
@@ -73,6 +38,9 @@ process.stdout.on('error', (error: NodeJS.ErrnoException) => {
   if (error.code !== 'EPIPE') throw error;
   process.exit();
 });
+
+// Left to itself, Node would spend some milliseconds on freeing its memory.
+process.once('beforeExit', () => process.exit());
 
 buildProgram(process.argv.slice(2))
   .then((program) => program.parseAsync())

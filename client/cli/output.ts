@@ -25,6 +25,11 @@ export function terminalWidth(): number {
   return (process.stdout.isTTY && process.stdout.columns) || Infinity;
 }
 
+/** No character takes more cells than bytes. This spares the code that measures text, which is slow to load. */
+export function surelyFits(line: string): boolean {
+  return !line.includes('\n') && Buffer.byteLength(line) <= terminalWidth();
+}
+
 /** "2027-01-31 09:00:00", here. `toLocaleString` would take longer to load than a whole command takes to run. */
 export function localTime(iso: string): string {
   const shifted = new Date(Date.parse(iso) - new Date(iso).getTimezoneOffset() * 60_000);

@@ -1,5 +1,6 @@
-import { Agent, request, type IncomingMessage, type RequestOptions } from 'node:http';
-import { text } from 'node:stream/consumers';
+import { once } from 'node:events';
+import type * as Http from 'node:http';
+import type { IncomingMessage, RequestOptions } from 'node:http';
 import { codeOf, messageOf, UserError } from '../../daemon/errors.ts';
 import { ensureDaemon } from '../../daemon/lifecycle/ensure.ts';
 import { checkRunDirectory, readInstance } from '../../daemon/lifecycle/run-directory.ts';
@@ -43,7 +44,7 @@ export async function openTransport(options: ConnectOptions): Promise<Transport>
   const address = place
     ? { host: place.hostname, port: place.port, headers }
     : { socketPath: paths.controlSocket, headers };
-  const agent = new Agent({ keepAlive: true });
+  const agent = new (http().Agent)({ keepAlive: true });
   if (starts) await ensureDaemon(paths);
   else if (!place) checkRunDirectory(paths);
 
@@ -90,7 +91,12 @@ export async function openTransport(options: ConnectOptions): Promise<Transport>
         if (starts) await ensureDaemon(paths);
         return attempt();
       });
-      const reply = JSON.parse(await text(response)) as T & { error?: string };
+      let text = '';
+      await once(
+        response.setEncoding('utf8').on('data', (piece: string) => (text += piece)),
+        'end',
+      );
+      const reply = JSON.parse(text) as T & { error?: string };
       if (response.statusCode !== 200) throw new ApiError(reply.error ?? 'The daemon refused.', response.statusCode);
       return reply;
     } catch (error) {
@@ -122,6 +128,11 @@ export async function openTransport(options: ConnectOptions): Promise<Transport>
   };
 }
 
+/** Loaded on use, as every command starts with this file. */
+function http(): typeof Http {
+  return process.getBuiltinModule('node:http');
+}
+
 /** No daemon has seen the request, so it can be sent again. */
 class NotDelivered extends Error {}
 
@@ -134,7 +145,7 @@ function send(
   return new Promise((resolve, reject) => {
     // Without a `servername`, Node works one out, with an expression that takes 5 ms to compile.
     const options = { ...target, headers, signal, timeout: timeoutMs, servername: '' };
-    const outgoing = request(options, resolve);
+    const outgoing = http().request(options, resolve);
     let heard = false;
     outgoing.on('information', (hint) => {
       heard = true;

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { agentIn } from '../../shim/supervisor/credentials.ts';
+import { agentIn } from '../../shim/supervisor/model-keys.ts';
 import type { Action } from '../action.ts';
 import { isHousekeeping, isOwnProbe } from '../agents/housekeeping.ts';
 import type { Command, Effect } from '../effect.ts';

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { createConnection } from 'node:net';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -54,9 +55,10 @@ export async function ensureDaemon(paths: Paths): Promise<boolean> {
   );
 }
 
+/** The daemon opens its control socket last. */
 export async function isListening(paths: Paths): Promise<boolean> {
   checkRunDirectory(paths);
-  return (await answers(paths.agentSocket)) && answers(paths.controlSocket);
+  return existsSync(paths.agentSocket) && answers(paths.controlSocket);
 }
 
 /** A daemon takes its instance file away as its last act. */

@@ -24,8 +24,16 @@ const NOT_CONDITIONS: ReadonlySet<string> = new Set(
   'id decision reason instead remember overrides examples'.split(' '),
 );
 
+const described: WeakMap<Policy, PolicyDescription> = new WeakMap();
+
 /** A policy as plain data, for people and the API. */
-export function describePolicy({ settings, trust, rules }: Policy): PolicyDescription {
+export function describePolicy(policy: Policy): PolicyDescription {
+  const description = described.get(policy) ?? describe(policy);
+  described.set(policy, description);
+  return description;
+}
+
+function describe({ settings, trust, rules }: Policy): PolicyDescription {
   return {
     settings,
     trust,

@@ -5,7 +5,7 @@ import { removeTree } from '../../daemon/system/remove-tree.ts';
 import { findProgram, SYSTEM_DIRECTORIES } from '../programs.ts';
 import type { Link } from '../supervisor/link.ts';
 import type { Ending } from '../supervisor/plan.ts';
-import type { Supervise } from '../supervisor/supervise.ts';
+import type { Supervise } from '../supervisor/spawn.ts';
 import { prepareMounts, type Site } from './backend.ts';
 import { openBubblewrap } from './bubblewrap.ts';
 import type { Backend, SandboxPlan } from './plan.ts';

@@ -23,6 +23,8 @@ export interface Answer {
 export interface Link {
   /** Starts the daemon if need be. Rejects with a `UserError` if it gives no answer. */
   ask(request: Request): Promise<Answer>;
+  /** Connects, and gives the answer to the greeting. */
+  greet(): Promise<Answer | undefined>;
   /** Connects and greets again if a daemon is back, without starting one. */
   revive(): Promise<void>;
   close(): void;
@@ -50,7 +52,7 @@ export function openLink(paths: Paths, greeting?: Request): Link {
   const queue: (() => void)[] = [];
   let asking = 0;
   let number = 0;
-  let greeted = false;
+  let greeted: Answer | undefined;
   let closed = false;
 
   async function connect(): Promise<Socket> {
@@ -72,8 +74,8 @@ export function openLink(paths: Paths, greeting?: Request): Link {
       connection = undefined;
       fail([...waiting.keys()], new HungUp(NO_ANSWER));
     });
-    if (greeting) await send(socket, greeted ? { ...greeting, words: [...greeting.words, 'again'] } : greeting);
-    greeted = true;
+    if (greeting)
+      greeted = await send(socket, greeted ? { ...greeting, words: [...greeting.words, 'again'] } : greeting);
     return socket;
   }
 
@@ -124,6 +126,7 @@ export function openLink(paths: Paths, greeting?: Request): Link {
         queue.shift()?.();
       }
     },
+    greet: () => connected().then(() => greeted),
     async revive() {
       if (!connection && (await isListening(paths))) await connected();
     },

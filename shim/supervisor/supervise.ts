@@ -1,66 +1,49 @@
-import { spawn, spawnSync } from 'node:child_process';
+import { type ChildProcess, spawnSync } from 'node:child_process';
 import { constants } from 'node:os';
 import { isatty } from 'node:tty';
 import type { Environment } from '../../daemon/action.ts';
 import { UserError } from '../../daemon/errors.ts';
 import { MARK_VARIABLE } from '../../daemon/gate/mark.ts';
-import { INHERITED } from '../../daemon/lifecycle/ensure.ts';
-import { packageFile } from '../../daemon/paths.ts';
 import { PROGRAM_SIGNALS, signalProcess, stateOf, statusAfter } from '../../daemon/system/signal.ts';
 import { chooseShell, pathWithShims } from '../guarded-shell.ts';
 import type { Ending, Launch, Plan, Report, Run } from './plan.ts';
-
-/** Runs one program in the foreground, and resolves when it has ended. `locate` finds it inside its sandbox. */
-export type Supervise = (launch: Launch, locate?: () => number | undefined) => Promise<Ending>;
 
 const START_MS = 500;
 /** Dying of any other would dump Node's core, or do nothing. */
 const REPEATED = ['SIGHUP', 'SIGINT', 'SIGTERM', 'SIGKILL'] as const;
 
-/** Starts a supervisor, which gets ready while the caller does. One that is never used leaves when the caller does. */
-export function startSupervisor(run: Run): Supervise {
-  // Node makes a pipe non-blocking when it first uses it, and starting a child undoes that: so this must come first.
-  void process.stderr;
-  const args = ['--no-warnings', '--require', packageFile('dist/no-stderr.js'), packageFile('dist/supervisor.js')];
-  const supervisor = spawn(process.execPath, args, {
-    stdio: ['inherit', 'inherit', 'inherit', 'ipc'],
-    env: {
-      ...Object.fromEntries(INHERITED.map((name) => [name, process.env[name]])),
-      UV_THREADPOOL_SIZE: '1',
-      // So whatever descends from it is known to be guarded, even with an emptied environment.
-      [MARK_VARIABLE]: run.mark,
-    },
-  });
-  supervisor.unref();
-  supervisor.channel?.unref();
-
-  return async (given, locate) => {
-    const launch = { ...given, env: { ...given.env, [MARK_VARIABLE]: run.mark } };
-    const plan: Plan = { run, launch, fallbackEnv: shimmed(run, launch.env), ownGroup: ![0, 1, 2].some(isatty) };
-    const signals = passSignals(plan.ownGroup, locate);
-    try {
-      return await new Promise<Ending>((resolve, reject) => {
-        const lost = (): void => {
-          signals.send('SIGHUP');
-          reject(new UserError('The supervisor has died, so nothing more can start in this session.'));
-        };
-        supervisor.channel?.ref();
-        supervisor.on('disconnect', lost).on('message', (report: Report) => {
-          if (report.type === 'say') console.error(report.text);
-          else if (report.type === 'started') signals.aimAt(report.pid);
-          else if (report.type === 'suspended') signals.suspend();
-          else {
-            supervisor.off('disconnect', lost);
-            resolve(report);
-          }
-        });
-        supervisor.send(plan, (error) => error && lost());
+/** Has the supervisor run one program. */
+export async function supervise(
+  supervisor: ChildProcess,
+  run: Run,
+  given: Launch,
+  locate?: () => number | undefined,
+): Promise<Ending> {
+  const launch = { ...given, env: { ...given.env, [MARK_VARIABLE]: run.mark } };
+  const plan: Plan = { run, launch, fallbackEnv: shimmed(run, launch.env), ownGroup: ![0, 1, 2].some(isatty) };
+  const signals = passSignals(plan.ownGroup, locate);
+  try {
+    return await new Promise<Ending>((resolve, reject) => {
+      const lost = (): void => {
+        signals.send('SIGHUP');
+        reject(new UserError('The supervisor has died, so nothing more can start in this session.'));
+      };
+      supervisor.channel?.ref();
+      supervisor.on('disconnect', lost).on('message', (report: Report) => {
+        if (report.type === 'say') console.error(report.text);
+        else if (report.type === 'started') signals.aimAt(report.pid);
+        else if (report.type === 'suspended') signals.suspend();
+        else {
+          supervisor.off('disconnect', lost);
+          resolve(report);
+        }
       });
-    } finally {
-      signals.end();
-      supervisor.channel?.unref();
-    }
-  };
+      supervisor.send(plan, (error) => error && lost());
+    });
+  } finally {
+    signals.end();
+    supervisor.channel?.unref();
+  }
 }
 
 /** The environment in which the shims and the wrapped shell guard a program. */

@@ -2,6 +2,7 @@
  * The ancestor of everything in a run. It starts the program, answers the exec gate, and stays for as long as any
  * descendant lives, which may be longer than the command that started it.
  */
+import './no-stderr.ts';
 import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import { constants } from 'node:os';
@@ -47,9 +48,7 @@ async function supervise({ run, launch, fallbackEnv, ownGroup }: Plan, filter: L
   };
   const link = openLink(run.paths, { words: ['run-open', JSON.stringify(opening)], cwd: run.cwd });
   // Inside `vibesec shell`, that shell's gate serves.
-  const { gated } = JSON.parse(
-    (await link.ask({ words: ['run-report', run.session], cwd: run.cwd })).stdout,
-  ) as SessionReport;
+  const { gated } = JSON.parse((await link.greet())?.stdout ?? '') as SessionReport;
   adoptOrphans();
   if (typeof listener !== 'string') runGate(listener, link, plan, say);
   else if (!gated && !launch.ungated)

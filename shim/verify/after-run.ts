@@ -1,7 +1,7 @@
 import path from 'node:path';
 import type { Ending, Launch, Run } from '../supervisor/plan.ts';
 import { newRun } from '../supervisor/plan.ts';
-import { startSupervisor, type Supervise } from '../supervisor/supervise.ts';
+import { startSupervisor, type Supervise } from '../supervisor/spawn.ts';
 
 /** Starts a program in the way that the run's own was started. */
 export type Confine = (supervise: Supervise, run: Run, launch: Launch) => Promise<Ending>;

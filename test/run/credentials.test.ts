@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { agentIn } from '../../shim/supervisor/credentials.ts';
+import { agentIn } from '../../shim/supervisor/model-keys.ts';
 import { random } from '../secrets/generate.ts';
 import { writeFiles } from '../support/fixture.ts';
 import { runFixture } from '../support/run.ts';

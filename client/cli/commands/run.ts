@@ -1,33 +1,18 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import type { Environment } from '../../../daemon/action.ts';
-import { messageOf } from '../../../daemon/errors.ts';
-import type { SessionReport } from '../../../daemon/gate/report.ts';
 import { resolvePaths } from '../../../daemon/paths.ts';
-import type { RunEnd, RunSettings } from '../../../daemon/server/agent-socket/runs.ts';
-import { statusAfter } from '../../../daemon/system/signal.ts';
-import { visibleLine } from '../../../daemon/text.ts';
-import { checkLaunch } from '../../../shim/sandbox/check.ts';
-import { type Backend, BACKENDS } from '../../../shim/sandbox/plan.ts';
-import { agentIn, AGENTS_WITH_KEYS, withholdCredentials } from '../../../shim/supervisor/credentials.ts';
-import { openLink } from '../../../shim/supervisor/link.ts';
-import { type Ending, type Launch, newRun } from '../../../shim/supervisor/plan.ts';
-import { endLike, startSupervisor } from '../../../shim/supervisor/supervise.ts';
-import type { Confine } from '../../../shim/verify/after-run.ts';
+import { BACKENDS } from '../../../shim/sandbox/plan.ts';
+import { agentIn, AGENTS_WITH_KEYS } from '../../../shim/supervisor/model-keys.ts';
+import { newRun } from '../../../shim/supervisor/plan.ts';
+import { startSupervisor } from '../../../shim/supervisor/spawn.ts';
 import { count, seconds } from '../options.ts';
-import { closingSummary } from '../session-view.ts';
+import type { RunOptions } from '../supervised-run.ts';
 
-interface Options {
-  readonly sandbox?: boolean;
-  readonly backend?: Backend;
-  readonly keepEnv?: readonly string[];
+interface Options extends RunOptions {
   readonly agent?: string;
   readonly maxTime?: number;
   readonly maxActions?: number;
   readonly maxTokens?: number;
-  readonly quiet?: boolean;
 }
-
-const UNTRUSTED = 'To accept these, run `vibesec trust -- COMMAND` there, in a terminal.';
 
 export default function define(command: Command): void {
   command
@@ -54,59 +39,15 @@ export default function define(command: Command): void {
 }
 
 async function runAgent(command: readonly string[], options: Options): Promise<void> {
-  const paths = resolvePaths();
-  const run = newRun(paths, {
+  const run = newRun(resolvePaths(), {
     kind: 'run',
     command,
     agent: options.agent ?? agentIn(command),
     limits: { time: options.maxTime, actions: options.maxActions, tokens: options.maxTokens },
   });
+  // The supervisor takes longest to get ready, so it is started before the rest is even loaded.
   const supervise = startSupervisor(run);
-  const link = openLink(paths);
-  const query = async <T>(...words: string[]): Promise<T> =>
-    JSON.parse((await link.ask({ words, cwd: run.cwd })).stdout) as T;
-
-  try {
-    const [{ keepEnv, verifies }, check] = await Promise.all([
-      query<RunSettings>('run-settings'),
-      checkLaunch(link, run, options.sandbox ? 'always' : 'by-policy'),
-    ]);
-    if (check.untrusted.length > 0)
-      await (await import('../workspace-trust.ts')).trustWorkspace(check, 'Nothing was run.', { advice: UNTRUSTED });
-    const keep = [...keepEnv, ...(options.keepEnv ?? [])];
-    const { env, withheld } = withholdCredentials(run, process.env as Environment, keep);
-    if (withheld.length > 0 && !options.quiet)
-      console.error(`VibeSec withheld ${visibleLine(withheld.join(', '))}. --keep-env NAME passes one.`);
-    const launch: Launch = { argv: command, env };
-
-    const plan = check.sandbox && { ...check.sandbox, backend: options.backend ?? check.sandbox.backend };
-    for (const note of plan && !options.quiet ? plan.notes : []) console.error(visibleLine(note));
-    const confine: Confine = async (supervise, run, launch) =>
-      plan
-        ? (await import('../../../shim/sandbox/open.ts')).runSandboxed(supervise, { plan, link, run, launch })
-        : supervise(launch);
-    const ending = await confine(supervise, run, launch);
-    // The program's status counts for more than a summary that cannot be had.
-    const report = await query<SessionReport | null>('run-report', run.session).catch(() => null);
-    if (report && (!options.quiet || report.stopped)) console.error(closingSummary(report));
-    if (verifies && report && !report.stopped && !wasInterrupted(ending)) {
-      try {
-        const { ticket, reply } = await query<RunEnd>('run-end', run.session);
-        if (reply) process.stderr.write(reply);
-        if (ticket) await (await import('../../../shim/verify/after-run.ts')).verifyAfter(run, launch, ticket, confine);
-      } catch (error) {
-        console.error(`VibeSec could not verify the changes: ${visibleLine(messageOf(error))}`);
-      }
-    }
-    endLike(ending);
-  } finally {
-    link.close();
-  }
-}
-
-/** Whoever cancels a run wants it gone. Many agents catch the signal, and exit as a shell would report it. */
-function wasInterrupted({ status, signal }: Ending): boolean {
-  return signal !== undefined || status === statusAfter('SIGINT') || status === statusAfter('SIGTERM');
+  await (await import('../supervised-run.ts')).carryOut(run, supervise, options);
 }
 
 function addNames(names: string, earlier: readonly string[] = []): string[] {

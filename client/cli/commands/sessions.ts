@@ -3,7 +3,7 @@ import { UserError } from '../../../daemon/errors.ts';
 import type { SessionReport } from '../../../daemon/gate/report.ts';
 import { counted, visibleLine } from '../../../daemon/text.ts';
 import { connectIfRunning } from '../daemon.ts';
-import { print, printJson, terminalWidth } from '../output.ts';
+import { print, printJson, surelyFits, terminalWidth } from '../output.ts';
 import { ageOf } from '../session-view.ts';
 
 interface Options {
@@ -46,15 +46,17 @@ async function stop(id: string, { json }: Options): Promise<void> {
 
 /** A row for each session, and below it where and what it runs. */
 async function sessionTable(reports: readonly SessionReport[]): Promise<string[]> {
-  const { fit, padded } = await import('../layout.ts');
   const rows = [['ID', 'AGENT', 'KIND', 'STATE', 'AGE', 'ACTIONS', 'REFUSED'], ...reports.map(cellsOf)];
   const widthOf = (column: number): number => Math.max(...rows.map((row) => row[column]?.length ?? 0));
-  return rows.flatMap((row, index) => {
+  const lines = rows.flatMap((row, index) => {
     const { project, command } = reports[index - 1] ?? {};
     const detail = visibleLine([project, command].filter(Boolean).join(': '));
-    const cells = row.map((cell, column) => padded(cell, widthOf(column)));
-    return [cells.join('  ').trimEnd(), ...(detail ? [fit(`  ${detail}`, terminalWidth())] : [])];
+    const cells = row.map((cell, column) => cell.padEnd(widthOf(column)));
+    return [cells.join('  ').trimEnd(), ...(detail ? [`  ${detail}`] : [])];
   });
+  if (lines.every(surelyFits)) return lines;
+  const { fit } = await import('../layout.ts');
+  return lines.map((line) => (line.startsWith(' ') ? fit(line, terminalWidth()) : line));
 }
 
 /** The start of an id is enough to stop its session. */

@@ -6,7 +6,7 @@ import { resolvePaths } from '../../../daemon/paths.ts';
 import { chooseShell } from '../../../shim/guarded-shell.ts';
 import { type Dialect, DIALECTS } from '../../../shim/shells.ts';
 import { newRun } from '../../../shim/supervisor/plan.ts';
-import { startSupervisor } from '../../../shim/supervisor/supervise.ts';
+import { startSupervisor } from '../../../shim/supervisor/spawn.ts';
 import { paint } from '../output.ts';
 
 interface Options {

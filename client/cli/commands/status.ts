@@ -5,7 +5,7 @@ import { counted, visible, visibleLine } from '../../../daemon/text.ts';
 import { DECISIONS } from '../../../daemon/verdict.ts';
 import type { PolicyDescription, Status } from '../../sdk/index.ts';
 import { connectIfRunning } from '../daemon.ts';
-import { decisionLabel, localTime, paint, print, printJson, terminalWidth } from '../output.ts';
+import { decisionLabel, localTime, paint, print, printJson, surelyFits } from '../output.ts';
 
 type Row = readonly [lead: string, text: string];
 
@@ -85,10 +85,8 @@ function row(label: string, text: string): Row {
   return [paint('bold', label.padEnd(INDENT)), text];
 }
 
-/** The code that wraps text is slow to load, and seldom needed. */
 async function linesOf(rows: readonly Row[]): Promise<string[]> {
-  const fits = ([, text]: Row): boolean => !text.includes('\n') && INDENT + Buffer.byteLength(text) <= terminalWidth();
-  if (rows.every(fits)) return rows.map((cells) => cells.join(''));
+  if (rows.every(([, text]) => surelyFits(' '.repeat(INDENT) + text))) return rows.map((cells) => cells.join(''));
   const { hanging } = await import('../layout.ts');
   return rows.flatMap(([lead, text]) => hanging(lead, text));
 }

@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import { resolvePaths } from '../../../daemon/paths.ts';
 import { counted } from '../../../daemon/text.ts';
 import { checkLaunch } from '../../../shim/sandbox/check.ts';
-import { agentIn } from '../../../shim/supervisor/credentials.ts';
+import { agentIn } from '../../../shim/supervisor/model-keys.ts';
 import { openLink } from '../../../shim/supervisor/link.ts';
 import { print, printJson } from '../output.ts';
 import type { Consent } from '../prompts.ts';

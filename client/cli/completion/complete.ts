@@ -1,6 +1,6 @@
 import type { Argument, Command, Option } from 'commander';
 import { visibleLine } from '../../../daemon/text.ts';
-import { loadCommand } from '../load.ts';
+import { loadCommand } from '../table.ts';
 import { valuesFor, type Candidate } from './values.ts';
 
 /** How far the words before the cursor have got. */

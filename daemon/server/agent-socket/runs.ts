@@ -90,14 +90,15 @@ export async function answerRun(options: AgentSocketOptions, frame: Frame, clien
     command: scrub(command.join(' ')).slice(0, MAX_COMMAND),
   };
   const session = sessions.adopt(id, supervisor, { agent, startedAt });
-  if (session.life.supervisor !== supervisor) return { status: 0 };
+  const opened = json(reportOf(session, sessions));
+  if (session.life.supervisor !== supervisor) return opened;
   await overseer.supervise(session, supervisor, project);
-  if (resumed || verifies) return { status: 0 };
+  if (resumed || verifies) return opened;
   const isVerified = kind === 'run' && (await verifier.prompted(visitorIn(id)));
   // A shell that was given a command or a script ends at once, and its actions take their own checkpoints.
   const lasts = kind === 'run' || command.length === 1;
   const checkpoint = lasts && options.gate.notice('start', { route: 'exec-gate', session: id }, {}, frame.cwd);
   // A failed verification offers it as the way back, so it must hold none of the program's work.
   if (isVerified) await checkpoint;
-  return { status: 0 };
+  return opened;
 }

@@ -1,0 +1,74 @@
+import type { Environment } from '../../daemon/action.ts';
+import { messageOf } from '../../daemon/errors.ts';
+import type { SessionReport } from '../../daemon/gate/report.ts';
+import type { RunEnd, RunSettings } from '../../daemon/server/agent-socket/runs.ts';
+import { statusAfter } from '../../daemon/system/signal.ts';
+import { visibleLine } from '../../daemon/text.ts';
+import { checkLaunch } from '../../shim/sandbox/check.ts';
+import type { Backend } from '../../shim/sandbox/plan.ts';
+import { withholdCredentials } from '../../shim/supervisor/credentials.ts';
+import { openLink } from '../../shim/supervisor/link.ts';
+import type { Ending, Launch, Run } from '../../shim/supervisor/plan.ts';
+import type { Supervise } from '../../shim/supervisor/spawn.ts';
+import { endLike } from '../../shim/supervisor/supervise.ts';
+import type { Confine } from '../../shim/verify/after-run.ts';
+import { closingSummary } from './session-view.ts';
+
+export interface RunOptions {
+  readonly sandbox?: boolean;
+  readonly backend?: Backend;
+  readonly keepEnv?: readonly string[];
+  readonly quiet?: boolean;
+}
+
+const UNTRUSTED = 'To accept these, run `vibesec trust -- COMMAND` there, in a terminal.';
+
+/** From the check of the workspace to the closing summary. */
+export async function carryOut(run: Run, supervise: Supervise, options: RunOptions): Promise<void> {
+  const link = openLink(run.paths);
+  const query = async <T>(...words: string[]): Promise<T> =>
+    JSON.parse((await link.ask({ words, cwd: run.cwd })).stdout) as T;
+
+  try {
+    const [{ keepEnv, verifies }, check] = await Promise.all([
+      query<RunSettings>('run-settings'),
+      checkLaunch(link, run, options.sandbox ? 'always' : 'by-policy'),
+    ]);
+    if (check.untrusted.length > 0)
+      await (await import('./workspace-trust.ts')).trustWorkspace(check, 'Nothing was run.', { advice: UNTRUSTED });
+    const keep = [...keepEnv, ...(options.keepEnv ?? [])];
+    const { env, withheld } = withholdCredentials(run, process.env as Environment, keep);
+    if (withheld.length > 0 && !options.quiet)
+      console.error(`VibeSec withheld ${visibleLine(withheld.join(', '))}. --keep-env NAME passes one.`);
+    const launch: Launch = { argv: run.command, env };
+
+    const plan = check.sandbox && { ...check.sandbox, backend: options.backend ?? check.sandbox.backend };
+    for (const note of plan && !options.quiet ? plan.notes : []) console.error(visibleLine(note));
+    const confine: Confine = async (supervise, run, launch) =>
+      plan
+        ? (await import('../../shim/sandbox/open.ts')).runSandboxed(supervise, { plan, link, run, launch })
+        : supervise(launch);
+    const ending = await confine(supervise, run, launch);
+    // The program's status counts for more than a summary that cannot be had.
+    const report = await query<SessionReport | null>('run-report', run.session).catch(() => null);
+    if (report && (!options.quiet || report.stopped)) console.error(closingSummary(report));
+    if (verifies && report && !report.stopped && !wasInterrupted(ending)) {
+      try {
+        const { ticket, reply } = await query<RunEnd>('run-end', run.session);
+        if (reply) process.stderr.write(reply);
+        if (ticket) await (await import('../../shim/verify/after-run.ts')).verifyAfter(run, launch, ticket, confine);
+      } catch (error) {
+        console.error(`VibeSec could not verify the changes: ${visibleLine(messageOf(error))}`);
+      }
+    }
+    endLike(ending);
+  } finally {
+    link.close();
+  }
+}
+
+/** Whoever cancels a run wants it gone. Many agents catch the signal, and exit as a shell would report it. */
+function wasInterrupted({ status, signal }: Ending): boolean {
+  return signal !== undefined || status === statusAfter('SIGINT') || status === statusAfter('SIGTERM');
+}
+
