@@ -53,7 +53,7 @@ test('an action that loses nothing takes none', async (t) => {
 test('an allowed overwrite or in-place edit can be undone', async (t) => {
   const { destroy, undo, stateOf } = await start(t);
   const before = stateOf();
-  for (const command of ['echo x > src/util.ts', 'perl -pi -e s/one/1/ src/*.ts', 'mv README.md notes.txt']) {
+  for (const command of ['echo x > src/util.ts', 'perl -pi -e s/one/1/ src/*.ts', 'cat README.md > notes.txt']) {
     assert.deepEqual(await destroy(command), [], command);
     assert.notDeepEqual(stateOf(), before);
     assert.equal((await undo()).checkpoint.summary, command);
