@@ -6,6 +6,7 @@ const SCRATCH_VARIABLE: RegExp = /^(?:TMPDIR|RUNNER_TEMP|XDG_CACHE_HOME|CARGO_TA
 
 /** What such a variable holds if it is set out of our sight; undefined for any other. */
 export function scratchDirectory(name: string): Value | undefined {
+  if (name === 'TMPDIR') return literal('/tmp');
   return SCRATCH_VARIABLE.test(name) ? literal(`/tmp/${standIn(name).text}`) : undefined;
 }
 
