@@ -30,7 +30,10 @@ export async function analyseToolCall(
   const fields = change ? [] : fieldsOf('', call.arguments, 0);
   const steps = impliedSteps(wordsOf(resource), fields);
   // What a tool does with its arguments on this machine is judged by those steps.
-  const sent = steps.length === 0 ? fields.flatMap(([, value]) => value).join('\n') : '';
+  const sent =
+    steps.length === 0
+      ? [...fields.flatMap(([, value]) => value), ...keysOf(change ? undefined : call.arguments)].join('\n')
+      : '';
   scene.record({
     kind: 'tool',
     operation,
@@ -44,7 +47,8 @@ export async function analyseToolCall(
 
 function impliedSteps(name: string, fields: readonly Field[]): Step[] {
   const strings = (keys: RegExp): string[] => fields.filter(([key]) => keys.test(key)).flatMap(([, value]) => value);
-  const [cwd] = strings(/^(?:cwd|work(?:ing)? ?dir(?:ectory)?)$/);
+  // Nothing says that the tool obeys such an argument, so a command is judged both with and without it.
+  const directories = [undefined, ...strings(/^(?:cwd|work(?:ing)? ?dir(?:ectory)?)$/).slice(0, 1)];
   const args = strings(/^args$/);
   const commands = fields
     .filter(([key]) => COMMAND_KEY.test(key) && (key !== 'script' || /\b(?:shell|bash|terminal)\b/.test(name)))
@@ -56,7 +60,7 @@ function impliedSteps(name: string, fields: readonly Field[]): Step[] {
   const paths = isLocal ? strings(PATH_KEY).filter((text) => text !== '' && !/^[a-z]+:\/\/|\n/i.test(text)) : [];
 
   return [
-    ...commands.map((text): Step => ({ tool: 'shell', text, cwd })),
+    ...directories.flatMap((cwd) => commands.map((text): Step => ({ tool: 'shell', text, cwd }))),
     ...statements.map((sql): Step => ({ tool: 'exec', argv: ['psql', '-c', sql] })),
     ...strings(URL_KEY)
       .filter((url) => /^(?:https?|file|ftp|gopher):/i.test(url))
@@ -94,6 +98,11 @@ function fieldsOf(key: string, value: unknown, depth: number): Field[] {
   }
   if (typeof value !== 'object' || value === null) return [];
   return Object.entries(value).flatMap(([name, item]) => fieldsOf(wordsOf(name), item, depth + 1));
+}
+
+function keysOf(value: unknown): string[] {
+  if (typeof value !== 'object' || value === null) return [];
+  return Object.entries(value).flatMap(([key, item]) => [key, ...keysOf(item)]);
 }
 
 /** `filePath`, `file_path` and `file-path` all become `file path`. */
