@@ -17,7 +17,7 @@ import type { NewEvent } from './ledger/entry.ts';
 import { openLedger } from './ledger/ledger.ts';
 import type { Claim } from './lifecycle/claim.ts';
 import { openLog } from './lifecycle/log.ts';
-import { noteDrift, policyHashes } from './lifecycle/policy-drift.ts';
+import { watchDrift } from './lifecycle/policy-drift.ts';
 import { keepRetention } from './lifecycle/retention.ts';
 import { EXIT_SUPERSEDED } from './lifecycle/run-directory.ts';
 import { watchOwnFiles } from './lifecycle/watch.ts';
@@ -50,11 +50,8 @@ export async function runDaemon(paths: Paths, claim: Claim): Promise<void> {
     workspace,
     onDelay: (summary, error) => log.error({ err: error }, `not in the ledger yet: ${summary}`),
   });
-  const policies = createPolicyStore(
-    paths,
-    (file) => void note({ kind: 'policy', summary: `${file} changed` }),
-    side.policyFiles,
-  );
+  const onLoad = await watchDrift(ledger, (event) => void note(event));
+  const policies = createPolicyStore(paths, onLoad, side.policyFiles);
   const judge = unlessBlind(
     createBatchingJudge({ paths, workspace, policies, daemonPid: process.pid, projects: side.projects }),
   );
@@ -62,7 +59,7 @@ export async function runDaemon(paths: Paths, claim: Claim): Promise<void> {
   const overseer = createOverseer({ sessions, policies, ledger, workspace, trees: side.trees, onError });
   const passphrase = openPassphrase(paths);
   const grants = createGrants();
-  const approvals = createApprovals({ ledger, policies, grants, events, onError });
+  const approvals = createApprovals({ ledger, policies, grants, events });
   const onUnheard = createNotifier(side.desktop, (error) => log.warn({ err: error }, 'no desktop notification'));
 
   const mayRead = async (path: string, cwd: string): Promise<boolean> =>
@@ -139,7 +136,6 @@ export async function runDaemon(paths: Paths, claim: Claim): Promise<void> {
     summary: `started version ${version}`,
     uid: process.geteuid?.(),
     pid: process.pid,
-    details: policyHashes(paths),
   });
   const verifier = createVerifier({ paths, side, gate, ledger, policies, workspace, sessions, recovery, onError });
   await serveAgentSocket({ verifier, sessions, overseer, paths, side, gate, ledger, policies, workspace, log });
@@ -172,5 +168,4 @@ export async function runDaemon(paths: Paths, claim: Claim): Promise<void> {
   );
   keepRetention({ ledger, policies, recovery }, (error) => log.warn({ err: error }, 'cannot prune'));
   log.info({ version }, 'listening');
-  noteDrift(ledger, paths).catch((error: unknown) => log.warn({ err: error }, 'cannot compare the policy'));
 }

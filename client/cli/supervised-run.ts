@@ -1,13 +1,14 @@
 import type { Environment } from '../../daemon/action.ts';
-import { messageOf } from '../../daemon/errors.ts';
+import { messageOf, UserError } from '../../daemon/errors.ts';
 import type { SessionReport } from '../../daemon/gate/report.ts';
+import type { LaunchCheck } from '../../daemon/server/agent-socket/launch.ts';
 import type { RunEnd, RunSettings } from '../../daemon/server/agent-socket/runs.ts';
 import { statusAfter } from '../../daemon/system/signal.ts';
 import { visibleLine } from '../../daemon/text.ts';
 import { checkLaunch } from '../../shim/sandbox/check.ts';
 import type { Backend } from '../../shim/sandbox/plan.ts';
 import { withholdCredentials } from '../../shim/supervisor/credentials.ts';
-import { openLink } from '../../shim/supervisor/link.ts';
+import { type Link, openLink } from '../../shim/supervisor/link.ts';
 import type { Ending, Launch, Run } from '../../shim/supervisor/plan.ts';
 import type { Supervise } from '../../shim/supervisor/spawn.ts';
 import { endLike } from '../../shim/supervisor/supervise.ts';
@@ -42,13 +43,8 @@ export async function carryOut(run: Run, supervise: Supervise, options: RunOptio
       console.error(`VibeSec withheld ${visibleLine(withheld.join(', '))}. --keep-env NAME passes one.`);
     const launch: Launch = { argv: run.command, env };
 
-    const plan = check.sandbox && { ...check.sandbox, backend: options.backend ?? check.sandbox.backend };
-    for (const note of plan && !options.quiet ? plan.notes : []) console.error(visibleLine(note));
-    const confine: Confine = async (supervise, run, launch) =>
-      plan
-        ? (await import('../../shim/sandbox/open.ts')).runSandboxed(supervise, { plan, link, run, launch })
-        : supervise(launch);
-    const ending = await confine(supervise, run, launch);
+    for (const note of check.sandbox && !options.quiet ? check.sandbox.notes : []) console.error(visibleLine(note));
+    const ending = await confinement(link, check, options)(supervise, run, launch);
     // The program's status counts for more than a summary that cannot be had.
     const report = await query<SessionReport | null>('run-report', run.session).catch(() => null);
     if (report && (!options.quiet || report.stopped)) console.error(closingSummary(report));
@@ -56,7 +52,10 @@ export async function carryOut(run: Run, supervise: Supervise, options: RunOptio
       try {
         const { ticket, reply } = await query<RunEnd>('run-end', run.session);
         if (reply) process.stderr.write(reply);
-        if (ticket) await (await import('../../shim/verify/after-run.ts')).verifyAfter(run, launch, ticket, confine);
+        if (ticket) {
+          const { verifyAfter } = await import('../../shim/verify/after-run.ts');
+          await verifyAfter(run, launch, ticket, confinement(link, await checkAgain(link, run, check), options));
+        }
       } catch (error) {
         console.error(`VibeSec could not verify the changes: ${visibleLine(messageOf(error))}`);
       }
@@ -67,8 +66,22 @@ export async function carryOut(run: Run, supervise: Supervise, options: RunOptio
   }
 }
 
+function confinement(link: Link, { sandbox }: LaunchCheck, { backend }: RunOptions): Confine {
+  if (!sandbox) return (supervise, _, launch) => supervise(launch);
+  const plan = { ...sandbox, backend: backend ?? sandbox.backend };
+  return async (supervise, run, launch) =>
+    (await import('../../shim/sandbox/open.ts')).runSandboxed(supervise, { plan, link, run, launch });
+}
+
+/** A sandbox's plan names paths, and the program may have moved a secret away from under its mask. */
+async function checkAgain(link: Link, run: Run, before: LaunchCheck): Promise<LaunchCheck> {
+  if (!before.sandbox) return before;
+  const check = await checkLaunch(link, run, 'always');
+  if (check.project !== before.project) throw new UserError(`${run.cwd} now belongs to another project.`);
+  return check;
+}
+
 /** Whoever cancels a run wants it gone. Many agents catch the signal, and exit as a shell would report it. */
 function wasInterrupted({ status, signal }: Ending): boolean {
   return signal !== undefined || status === statusAfter('SIGINT') || status === statusAfter('SIGTERM');
 }
-

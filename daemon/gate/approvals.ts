@@ -2,7 +2,6 @@ import { UserError } from '../errors.ts';
 import type { Approval, Person } from '../ledger/entry.ts';
 import type { Ledger } from '../ledger/ledger.ts';
 import type { PolicyStore } from '../policy/store.ts';
-import { scrub } from '../secrets/scrub.ts';
 import type { Verdict } from '../verdict.ts';
 import type { Card, Scope } from './card.ts';
 import type { GateEvents } from './events.ts';
@@ -60,13 +59,12 @@ interface Parts {
   readonly policies: PolicyStore;
   readonly grants: Grants;
   readonly events: GateEvents;
-  readonly onError: (error: unknown) => void;
 }
 
 const MAX_REQUESTS = 200;
 const CLAIM_POLL_MS = 50;
 
-export function createApprovals({ ledger, policies, grants, events, onError }: Parts): Approvals {
+export function createApprovals({ ledger, policies, grants, events }: Parts): Approvals {
   const requests = new Map<string, Request>();
   let approvers = 0;
   let closed: string | undefined;
@@ -106,7 +104,7 @@ export function createApprovals({ ledger, policies, grants, events, onError }: P
     request.claimed = true;
     try {
       if (reply.decision === 'deny')
-        return settle(request, await recordIfAble(question, { answer: 'denied', note: reply.note, ...by }));
+        return settle(request, await record(question, { answer: 'denied', note: reply.note, ...by }));
       if (reply.scope === 'always') await writeOverride(question, by);
       const approval = await record(question, { answer: 'approved', scope: reply.scope, ...by });
       if (reply.scope === 'session') grants.forSession(question.grant, question.session);
@@ -153,13 +151,13 @@ export function createApprovals({ ledger, policies, grants, events, onError }: P
     if (request.claimed) return void (request.timer = setTimeout(() => expire(request), CLAIM_POLL_MS));
     request.card = { ...request.card, state: 'expired' };
     request.timer = setTimeout(() => settle(request, { answer: 'expired' }), GRANTABLE_MS).unref();
-    request.wake?.(recordIfAble(request.question, { answer: 'expired' }));
+    request.wake?.(record(request.question, { answer: 'expired' }));
     events.emit('event', { type: 'request', request: request.card });
   }
 
   function drop(request: Request, why: string): void {
     const withdrawal: Approval = { answer: 'withdrawn', note: why };
-    request.wake?.(recordIfAble(request.question, withdrawal));
+    request.wake?.(record(request.question, withdrawal));
     settle(request, withdrawal);
   }
 
@@ -179,20 +177,12 @@ export function createApprovals({ ledger, policies, grants, events, onError }: P
     return undefined;
   }
 
-  /** Gives the approval back as the ledger scrubbed it. */
-  async function record({ grant }: Question, approval: Approval): Promise<Approval> {
-    const { answer, scope, by, client, uid, pid, note } = await ledger.recordApproval(grant.source, approval);
+  /** Gives the approval back as the ledger scrubbed it. A refusal holds even if the ledger has failed. */
+  async function record({ grant: { source } }: Question, approval: Approval): Promise<Approval> {
+    const { answer, scope, by, client, uid, pid, note } = await (approval.answer === 'approved'
+      ? ledger.recordApproval(source, approval)
+      : ledger.recordRefusal(source, approval));
     return { answer, scope, by, client, uid, pid, note };
-  }
-
-  /** For the endings that refuse, which must happen even if the ledger has failed. */
-  async function recordIfAble(question: Question, approval: Approval): Promise<Approval> {
-    try {
-      return await record(question, approval);
-    } catch (error) {
-      onError(error);
-      return { ...approval, note: approval.note && scrub(approval.note) };
-    }
   }
 
   function find(id: string): Request {

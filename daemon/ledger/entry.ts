@@ -37,6 +37,8 @@ export interface Approval extends Person {
   readonly answer: Answer;
   readonly scope?: 'once' | 'session' | 'always';
   readonly note?: string;
+  /** Only in an entry that was written late. */
+  readonly details?: { readonly happenedAt: string };
 }
 
 /** What became of an action that was let through. */

@@ -38,6 +38,8 @@ export interface Ledger extends Omit<LedgerReader, 'close'> {
    * rejects: an entry that can't be written now goes in ahead of the next that can.
    */
   recordFact(event: NewEvent): Promise<void>;
+  /** Likewise, for an ASK that has ended in a refusal. Gives the approval back scrubbed. */
+  recordRefusal(verdict: number, approval: Approval): Promise<Approval>;
   /** The values that `recordVerdict` masks, for scrubbing other text about the same action. */
   readonly knownSecrets: KnownSecrets;
   /** Deletes the entries older than this, a few at a time, and says how many. The rest stays verifiable. */
@@ -86,7 +88,12 @@ export async function openLedger(paths: Paths, options: LedgerOptions): Promise<
     waiting = [];
     writer
       .use((store) => {
-        if (delayed.length > 0) delayed.splice(0, store.append(delayed).length);
+        if (delayed.length > 0) {
+          store.append(
+            delayed.map((draft) => (draft.verdict ? { ...draft, rule: store.ruleOf(draft.verdict) } : draft)),
+          );
+          delayed.length = 0;
+        }
         return store.append(batch.map(({ draft }) => draft));
       })
       .then(
@@ -122,11 +129,24 @@ export async function openLedger(paths: Paths, options: LedgerOptions): Promise<
   }
 
   async function recordFact(event: NewEvent): Promise<void> {
-    const details = { ...event.details, happenedAt: new Date(now()).toISOString() };
-    await recordEvent(event).catch((error: unknown) => {
-      if (delayed.length < MAX_DELAYED) delayed.push(draftOf({ ...event, details }, { kind: event.kind }));
-      onDelay?.(scrub(event.summary), error);
+    await recordEvent(event).catch((error: unknown) => delay(event, { kind: event.kind }, error));
+  }
+
+  async function recordApproval(verdict: number, approval: Approval): Promise<ApprovalEntry> {
+    return record(approval, { kind: 'approval', verdict, rule: await writer.use((store) => store.ruleOf(verdict)) });
+  }
+
+  function recordRefusal(verdict: number, approval: Approval): Promise<Approval> {
+    return recordApproval(verdict, approval).catch((error: unknown) => {
+      delay(approval, { kind: 'approval', verdict }, error, `request ${verdict} ended as ${approval.answer}`);
+      return { ...approval, note: approval.note && scrub(approval.note) };
     });
+  }
+
+  function delay(fields: Partial<NewEvent>, columns: Draft, error: unknown, summary = fields.summary ?? ''): void {
+    const details = { ...fields.details, happenedAt: new Date(now()).toISOString() };
+    if (delayed.length < MAX_DELAYED) delayed.push(draftOf({ ...fields, details }, columns));
+    onDelay?.(scrub(summary), error);
   }
 
   async function prune(olderThanDays: number): Promise<number> {
@@ -144,8 +164,8 @@ export async function openLedger(paths: Paths, options: LedgerOptions): Promise<
   return {
     ...reader,
     recordVerdict,
-    recordApproval: async (verdict, approval) =>
-      record(approval, { kind: 'approval', verdict, rule: await writer.use((store) => store.ruleOf(verdict)) }),
+    recordApproval,
+    recordRefusal,
     recordOutcome: (verdict, outcome) => record(outcome, { kind: 'outcome', verdict }),
     recordEvent,
     recorder,

@@ -1,29 +1,26 @@
 import { hash } from 'node:crypto';
+import type { NewEvent } from '../ledger/entry.ts';
 import type { Ledger } from '../ledger/ledger.ts';
-import type { Paths } from '../paths.ts';
-import { fileReader } from '../policy/policy-file.ts';
+import type { OnLoad } from '../policy/store.ts';
 
-/** For a start's entry. Only these two files can loosen the policy without a person's trust, which is an entry itself. */
-export function policyHashes({ adminPolicy, userPolicy }: Paths): Record<string, string> {
-  return { adminPolicy: hashOf(adminPolicy), userPolicy: hashOf(userPolicy) };
-}
+/** A file whose last entry lies further back is merely recorded again. */
+const REMEMBERED_ENTRIES = 1000;
 
-/** So that an edit made while no daemon ran is recorded too. Call it once this start's entry is written. */
-export async function noteDrift(ledger: Ledger, paths: Paths): Promise<void> {
-  const [before, now] = (await ledger.latest({ kind: 'start' }, 2)).map((entry) =>
-    'details' in entry ? entry.details : undefined,
-  );
-  for (const name of ['adminPolicy', 'userPolicy'] as const)
-    if (before && now && before[name] !== now[name])
-      await ledger.recordFact({ kind: 'policy', summary: `${paths[name]} has changed since the daemon last started` });
-}
+/**
+ * Records each policy file that is loaded with another text than the ledger last saw. So an edit becomes an entry
+ * whoever made it, and whether or not a daemon ran at the time.
+ */
+export async function watchDrift(ledger: Ledger, note: (event: NewEvent) => void): Promise<OnLoad> {
+  const hashes = new Map<unknown, unknown>();
+  // A damaged ledger must not keep the daemon from starting.
+  for (const entry of await ledger.latest({ kind: 'policy' }, REMEMBERED_ENTRIES).catch(() => []))
+    if ('details' in entry && entry.details?.loaded) hashes.set(entry.details.loaded, entry.details.sha256);
 
-function hashOf(file: string): string {
-  try {
-    const text = fileReader(file)();
-    return text === undefined ? 'absent' : hash('sha256', text);
-  } catch {
-    // Each refusal says what is wrong with it.
-    return 'unreadable';
-  }
+  return (file, text, project) => {
+    const [before, sha256] = [hashes.get(file), text === undefined ? undefined : hash('sha256', text)];
+    if (sha256 === before) return;
+    hashes.set(file, sha256);
+    const what = !sha256 ? 'is gone' : before ? 'has changed' : 'is new';
+    note({ kind: 'policy', summary: `${file} ${what}`, project, details: { loaded: file, sha256 } });
+  };
 }

@@ -17,7 +17,7 @@ export function projectPolicyFile(project: string): string {
 }
 
 /** Costs one `stat` while the file stays as it is, and is never stale. */
-export function fileReader(file: string, onChange?: (file: string) => void): FileReader {
+export function fileReader(file: string): FileReader {
   let last: { status?: Stats; text?: string; settled: boolean } | undefined;
   return () => {
     const status = statusOf(file);
@@ -27,9 +27,7 @@ export function fileReader(file: string, onChange?: (file: string) => void): Fil
     if (isBeingSaved && last?.text) return last.text;
     const settled = !status || Date.now() - status.ctimeMs > TIMESTAMP_GRAIN_MS;
     const text = status && readText(file, status);
-    const changed = last !== undefined && last.text !== text;
     last = { status, settled, text };
-    if (changed) onChange?.(file);
     return text;
   };
 }

@@ -82,14 +82,12 @@ interface CopyRead {
   readonly text: string | undefined;
 }
 
-/** `onChange` hears of each policy file that is found to differ from when it was last read. */
-export function createPolicyStore(
-  paths: Paths,
-  onChange?: (file: string) => void,
-  files: PolicyFiles = localPolicyFiles(),
-): PolicyStore {
-  const readAdmin = fileReader(paths.adminPolicy, onChange);
-  const readUser = fileReader(paths.userPolicy, onChange);
+/** Hears of a policy file's text, or of its absence, before it comes into force. The same text may come again. */
+export type OnLoad = (file: string, text: string | undefined, project?: string) => void;
+
+export function createPolicyStore(paths: Paths, onLoad?: OnLoad, files: PolicyFiles = localPolicyFiles()): PolicyStore {
+  const readAdmin = fileReader(paths.adminPolicy);
+  const readUser = fileReader(paths.userPolicy);
   const projects = new Recent<string | undefined, Project>(MOST_PROJECTS);
   let builtin: Builtin | undefined;
   /** Each edit reads a file and writes it back, so they take turns. */
@@ -98,7 +96,7 @@ export function createPolicyStore(
   function projectAt(root: string | undefined): Project {
     const known = projects.get(root);
     if (known) return known;
-    const project = openProject(paths, root, files, onChange);
+    const project = openProject(paths, root, files);
     projects.set(root, project);
     return project;
   }
@@ -106,11 +104,15 @@ export function createPolicyStore(
   async function policyFor(root?: string): Promise<Policy> {
     const project = projectAt(root);
     const present = await project.readFile();
-    const texts = [readAdmin(), readUser(), present, project.readPin()];
+    const [admin, user] = [readAdmin(), readUser()];
+    const texts = [admin, user, present, project.readPin()];
     if (
       !project.loaded?.texts.every((text, index) => text === texts[index]) ||
       project.loaded.copies.some(({ read, text }) => read() !== text)
     ) {
+      onLoad?.(paths.adminPolicy, admin);
+      onLoad?.(paths.userPolicy, user);
+      if (project.file) onLoad?.(project.file, present, root);
       const copies: CopyRead[] = [];
       project.loaded = { texts, copies, policy: load(stateOf(root, present), copies) };
     }
@@ -269,23 +271,10 @@ export function createPolicyStore(
 }
 
 /** In the home directory the project's file would be the user's own, so there is no project layer. */
-function openProject(
-  paths: Paths,
-  root: string | undefined,
-  files: PolicyFiles,
-  onChange?: (file: string) => void,
-): Project {
+function openProject(paths: Paths, root: string | undefined, files: PolicyFiles): Project {
   if (root === undefined || root === NO_PROJECT || holdsState(paths, root))
     return { file: '', readFile: async () => undefined, readPin: () => undefined };
-  const file = projectPolicyFile(root);
-  let last: { readonly text?: string } | undefined;
-  async function readFile(): Promise<string | undefined> {
-    const text = await files.read(root as string);
-    if (last && last.text !== text) onChange?.(file);
-    last = { text };
-    return text;
-  }
-  return { file, readFile, readPin: fileReader(pinFile(paths, root)) };
+  return { file: projectPolicyFile(root), readFile: () => files.read(root), readPin: fileReader(pinFile(paths, root)) };
 }
 
 function holdsState({ state }: Paths, root: string): boolean {

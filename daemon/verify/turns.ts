@@ -63,9 +63,9 @@ export function createTurns(parts: VerifyParts, onError: (error: unknown) => voi
       .some(({ kind, tags }) => tags.includes(kind === 'write' || kind === 'delete' ? 'project' : 'unmodelled'));
   }
 
-  async function* check(subject: Subject, attempts: number, runner: Runner): Run<Feedback> {
+  /** `turn` is the session's as the stop left it. */
+  async function* check(subject: Subject, turn: Turn | undefined, attempts: number, runner: Runner): Run<Feedback> {
     const { project, agent, session } = subject;
-    const turn = turns.get(keyOf(subject));
     const report = yield* verify(parts, subject, runner);
     const { retries } = (await parts.policies.policyFor(project)).settings.verify;
     const now = await present(subject);
@@ -97,17 +97,19 @@ export function createTurns(parts: VerifyParts, onError: (error: unknown) => voi
   return {
     async begin(place) {
       const turn = turns.get(keyOf(place));
-      if (!turn || turn.isOver) turns.set(keyOf(place), await present(place));
+      // A copy, by which a verification that is under way knows that the agent is at work again.
+      turns.set(keyOf(place), !turn || turn.isOver ? await present(place) : { ...turn });
     },
     async stop(place, deadline, resumes) {
       const turn = turns.get(keyOf(place));
       const now = await present(place);
       const subject = { ...place, deadline, machine: new StateMachine(turn?.failure ? 'recovery' : 'agent-running') };
       const isDue = await hasChangedFiles(place, turn, now);
-      if (isDue && resumes) return (runner) => check(subject, turn?.attempts ?? 0, runner);
+      if (isDue && resumes) return (runner) => check(subject, turn, turn?.attempts ?? 0, runner);
       // An agent that does not wait may have its next prompt before the verification ends.
-      turns.set(keyOf(place), { ...now, isOver: true });
-      if (isDue) return (runner) => check(subject, Infinity, runner);
+      const ended = { ...now, isOver: true };
+      turns.set(keyOf(place), ended);
+      if (isDue) return (runner) => check(subject, ended, Infinity, runner);
       return turn?.failure ? handOver(subject, turn.failure) : {};
     },
   };

@@ -1,7 +1,6 @@
-import { mkdtempSync, realpathSync } from 'node:fs';
 import type { Duplex } from 'node:stream';
 import { UserError } from '../../daemon/errors.ts';
-import { removeTree } from '../../daemon/system/remove-tree.ts';
+import { makeScratch } from '../../daemon/system/scratch.ts';
 import { findProgram, SYSTEM_DIRECTORIES } from '../programs.ts';
 import type { Link } from '../supervisor/link.ts';
 import type { Ending } from '../supervisor/plan.ts';
@@ -30,13 +29,12 @@ const PROXY_PORT = 28_471;
 export async function runSandboxed(supervise: Supervise, parts: Parts): Promise<Ending> {
   const [backend, program] = chooseBackend(parts.plan.backend);
   // Not TMPDIR, which may be somewhere that the sandbox can write.
-  const directory = mkdtempSync(`${realpathSync('/tmp')}/vibesec-sandbox-`);
-  process.once('exit', () => removeTree(directory));
+  const { directory, remove } = makeScratch('/tmp', 'vibesec-sandbox-');
   try {
     prepareMounts(parts.plan, directory);
     return await enclose(supervise, { ...parts, backend, program, directory });
   } finally {
-    removeTree(directory);
+    remove();
   }
 }
 

@@ -77,7 +77,7 @@ test('stopping refuses what waits, removes the sockets and is recorded', async (
   assert.match(message, /the daemon stopped/);
   await untilStopped(paths, pid);
   assert.deepEqual([paths.agentSocket, paths.controlSocket].filter(fs.existsSync), []);
-  assert.deepEqual(await kinds(client), ['start', 'start', 'stop', 'verdict']);
+  assert.deepEqual(await kinds(client), ['policy', 'start', 'start', 'stop', 'verdict']);
 });
 
 test("a failure to start reaches the client as the daemon's reason, and nothing runs", async (t) => {

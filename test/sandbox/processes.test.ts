@@ -35,14 +35,17 @@ describe('a program in a bubblewrap sandbox', NEEDS_BUBBLEWRAP, () => {
 
   it('gets to handle a signal, and leaves nothing running however it ends', async (t) => {
     const fixture = sandboxFixture(t);
-    const script = 'trap "echo handled; exit 3" TERM; setsid sleep 60 & echo ready; wait';
+    const script =
+      'trap "echo handled; exit 3" TERM; setsid sleep 60 & echo ready $(grep -om1 "vibesec-sandbox-[^ /]*" /proc/self/mountinfo); wait';
     for (const signal of ['SIGTERM', 'SIGKILL']) {
       const running = fixture.inside(['sh', '-c', script], { env: { TAG: fixture.root } });
       await eventually(() => running.output.stdout);
       assert.ok(survivors(fixture.root).length > 1);
+      const [, directory] = running.output.stdout.split(/\s/);
+      assert.ok(fs.existsSync(`/tmp/${directory}/channel`));
       running.child.kill(signal);
-      assert.equal((await running).stdout, signal === 'SIGTERM' ? 'ready\nhandled\n' : 'ready\n');
-      await eventually(() => survivors(fixture.root).length === 0);
+      assert.equal((await running).stdout.endsWith('handled\n'), signal === 'SIGTERM');
+      await eventually(() => survivors(fixture.root).length === 0 && !fs.existsSync(`/tmp/${directory}`));
     }
   });
 

@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
+import { once } from 'node:events';
 import fs from 'node:fs';
 import path from 'node:path';
 import { test } from 'node:test';
@@ -10,6 +11,7 @@ import { createPolicyStore } from '../../daemon/policy/store.ts';
 import { snapshot } from '../agents/support.ts';
 import { startDaemon } from '../support/daemon.ts';
 import { eventually, needs, writeFiles } from '../support/fixture.ts';
+import { echoServer } from '../support/sandbox.ts';
 
 const RULE = { id: 'ship', decision: 'allow', command: 'make ship' };
 const TOKEN = { name: 'ci', scopes: ['read'] };
@@ -121,22 +123,64 @@ test(
       ['token', 'review', 'session'],
     );
     assert.ok(late.every(({ id, time, details }) => id < Number(refused.id) && details.happenedAt <= time));
+    const [denied] = await client.ledger({ decision: 'ask' });
+    assert.equal(denied.approval.answer, 'denied');
+    assert.ok(denied.approval.details.happenedAt <= denied.approval.time);
     assert.ok((await client.verifyLedger()).ok);
   },
 );
 
-test('a rule that only tightens is recorded, and so is an edit made while the daemon is stopped', async (t) => {
-  const { paths, vibesec, withClient } = await start(t);
-  const summaries = async () =>
-    (await withClient((client) => client.ledger({ kind: 'policy' }))).map(({ summary }) => summary);
-  await vibesec(['policy', 'add', '--decision', 'block', '--command', 'make ship']);
+test('a delayed entry goes in when the daemon stops', needs('prlimit'), async (t) => {
+  const { client, project, vibesec, jamLedger, limitFiles } = await start(t);
+  jamLedger();
+  await client.resetReview(project);
+  limitFiles('unlimited');
   await vibesec(['stop']);
-  assert.match((await summaries()).join('\n'), /^added block-make-ship to [^\n]*$/);
+  assert.match((await vibesec(['logs'])).stdout, /dropped the acknowledgement.*\n.*stopped/);
+});
+
+test('each new text of a policy file is recorded once, whoever wrote it and whether or not a daemon ran', async (t) => {
+  const { paths, project, vibesec, withClient } = await start(t);
+  const file = path.join(project, '.vibesec/policy.yaml');
+  let after = 0;
+  const news = () =>
+    withClient(async (client) => {
+      await client.decide({ command: 'ls', cwd: project });
+      const entries = (await client.ledger({ kind: 'policy' })).filter(({ id }) => id > after);
+      after = Math.max(after, ...entries.map(({ id }) => id));
+      return entries.sort((a, b) => a.id - b.id).map(({ summary }) => summary);
+    });
+  const block = (command) => vibesec(['policy', 'add', '--decision', 'block', '--command', command]);
+
+  assert.deepEqual(await news(), [`${paths.userPolicy} is new`]);
+  await block('make ship');
+  assert.deepEqual(await news(), [`added block-make-ship to ${file}`, `${file} is new`]);
   await vibesec(['stop']);
-  fs.writeFileSync(paths.userPolicy, 'rules: []\n');
-  const isNoted = async () =>
-    (await summaries()).includes(`${paths.userPolicy} has changed since the daemon last started`);
-  await eventually(isNoted);
+  assert.deepEqual(await news(), []);
+  await vibesec(['stop']);
+  await block('make sink');
+  fs.rmSync(paths.userPolicy);
+  assert.deepEqual(await news(), [`${paths.userPolicy} is gone`, `${file} has changed`]);
+  await withClient((client) => client.setPassphrase('long enough to count'));
+  await block('make swim');
+  assert.deepEqual(await news(), [`${file} has changed`]);
+});
+
+test('the API moves to a new api.port, and stays where it is if that one is taken', async (t) => {
+  const { client, paths } = await start(t);
+  const { url } = await client.createToken(TOKEN);
+  const answers = (base) => fetch(`${base}/v1/health`).then(Boolean, () => false);
+  const { server, port } = await echoServer(t);
+  const under = (port) => (fs.writeFileSync(paths.userPolicy, `api: { port: ${port} }`), client.status());
+
+  const taken = await under(port);
+  assert.match(taken.urlError, /EADDRINUSE.*Change api.port/);
+  assert.equal(taken.url, url);
+  await once(server.close(), 'close');
+  const moved = `http://127.0.0.1:${port}`;
+  await eventually(() => answers(moved));
+  assert.equal(await answers(url), false);
+  assert.equal((await under(0)).url, moved);
 });
 
 test('a stopped session stays stopped after a restart, until its agent ends it', async (t) => {

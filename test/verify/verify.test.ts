@@ -8,6 +8,7 @@ import { BASELINE_FILE } from '../../daemon/secrets/suppression.ts';
 import { factsOf } from '../../daemon/system/processes.ts';
 import { ASKING_RULES, startDaemon } from '../support/daemon.ts';
 import { eventually, writeFiles } from '../support/fixture.ts';
+import { NEEDS_BUBBLEWRAP } from '../support/sandbox.ts';
 
 const fixture = await startDaemon();
 const { client, project, paths, git } = fixture;
@@ -222,6 +223,19 @@ describe('verify.auto', () => {
     assert.deepEqual(await agent.states(), ['verifying', 'failed', 'recovery']);
   });
 
+  test('does not take the work of a turn that begins during a verification for verified', async () => {
+    configure({ auto: true, commands: `${CHECK}; touch dist/started; until [ -e dist/go ]; do sleep 0.05; done` });
+    const agent = session();
+    await agent.prompt();
+    write({ 'README.md': 'good\n' });
+    const stopping = agent.stop();
+    await eventually(() => has('dist/started'));
+    await agent.prompt();
+    write({ 'README.md': 'bad\n', 'dist/go': '' });
+    assert.deepEqual(await stopping, {});
+    assert.equal((await agent.stop()).decision, 'block');
+  });
+
   const statesOf = (id) => session(project, id).states();
 
   test('leaves a failure to the person at once where the agent cannot be sent back, as with Windsurf', async () => {
@@ -273,6 +287,19 @@ describe('verify.auto', () => {
       await fixture.vibesec(['rollback', id, '--yes']);
       assert.equal(fs.readFileSync(path.join(project, 'README.md'), 'utf8'), before);
       assert.match((await supervise('echo good > README.md')).stderr, /VibeSec verified the changes/);
+    });
+
+    test('masks a secret where the sandboxed program has moved it', NEEDS_BUBBLEWRAP, async () => {
+      configure({ auto: true, commands: 'node peek.cjs' });
+      write({ 'config/.env': 'NOTE=hidden-words\n' });
+      write({
+        'peek.cjs': `const fs = require('fs'), [from, to] = process.argv.slice(2);
+          if (from) fs.renameSync(from, to), fs.writeFileSync('new', '');
+          else console.log('read', fs.readFileSync('moved/.env', 'utf8'));`,
+      });
+      const { stderr } = await fixture.vibesec(['run', '--sandbox', '--', 'node', 'peek.cjs', 'config', 'moved']);
+      fs.rmSync(path.join(project, 'moved'), { recursive: true });
+      assert.match(stderr, /^read # Hidden/m);
     });
 
     test('runs nothing if no file has changed, the run was cancelled, or a stop hook has seen the changes', async () => {

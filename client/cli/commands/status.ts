@@ -42,7 +42,7 @@ function notRunning(): string {
 }
 
 function describe(report: Status): Row[] {
-  const { version, pid, startedAt, url, otlp, approvers, pending, counts, policy, policyError } = report;
+  const { version, pid, startedAt, url, urlError, otlp, approvers, pending, counts, policy, policyError } = report;
   const answers = Object.entries(counts.answers).flatMap(([answer, count]) =>
     count > 0 ? [`${count} ${answer}`] : [],
   );
@@ -50,6 +50,7 @@ function describe(report: Status): Row[] {
     row('Daemon', `running since ${localTime(startedAt)}, pid ${pid}, version ${version}`),
     ...(report.privileged ? [row('Service', 'privileged: only root can stop or change it')] : []),
     ...(url ? [row('API', `${url}/v1`)] : []),
+    ...(urlError ? [row(url ? '' : 'API', paint('red', visibleLine(urlError)))] : []),
     ...(otlp ? describeExport(otlp) : []),
     row('Events', `${counts.allow} allowed, ${counts.ask} asked, ${counts.block} blocked`),
     ...(answers.length > 0 ? [row('Answers', answers.join(', '))] : []),

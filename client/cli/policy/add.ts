@@ -53,7 +53,7 @@ export async function addRule({ user, json, commandPattern, example, ...flags }:
   // Only a person may loosen the policy, and only the daemon can tell who is asking.
   const loosens = rule.decision === 'allow' || rule.overrides !== undefined;
   const needsDaemon = loosens || engine.paths.protectedUid !== undefined;
-  // It also keeps the record. But a rule that only tightens is worth neither starting it nor the passphrase.
+  // It also records who. But a rule that only tightens is worth neither starting it nor the passphrase.
   const daemon = needsDaemon
     ? await connectToDaemon()
     : openPassphrase(engine.paths).isRequired()

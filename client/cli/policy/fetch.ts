@@ -1,11 +1,10 @@
 import { execFile } from 'node:child_process';
-import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
-import path from 'node:path';
 import { promisify } from 'node:util';
 import { messageOf, UserError } from '../../../daemon/errors.ts';
 import { fileAtCommit } from '../../../daemon/policy/git-proof.ts';
 import type { TeamPin } from '../../../daemon/policy/schema.ts';
+import { makeScratch } from '../../../daemon/system/scratch.ts';
 import { visible } from '../../../daemon/text.ts';
 
 export interface Fetched {
@@ -22,7 +21,7 @@ const PLACE_VARIABLE =
 
 /** Runs the user's own git, with their credentials, in a bare repository that is thrown away. Nothing is checked out. */
 export async function fetchPinned({ repository, commit, file }: TeamPin): Promise<Fetched> {
-  const cwd = await mkdtemp(path.join(tmpdir(), 'vibesec-sync-'));
+  const { directory: cwd, remove } = makeScratch(tmpdir(), 'vibesec-sync-');
   const inherited = Object.entries(process.env).filter(([name]) => !PLACE_VARIABLE.test(name));
   const env = { ...Object.fromEntries(inherited), GIT_DIR: cwd, GIT_ALLOW_PROTOCOL: 'https:http:ssh:git:file' };
 
@@ -51,6 +50,6 @@ export async function fetchPinned({ repository, commit, file }: TeamPin): Promis
     });
     return { content, objects };
   } finally {
-    await rm(cwd, { recursive: true, force: true });
+    remove();
   }
 }
