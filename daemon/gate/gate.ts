@@ -47,7 +47,7 @@ export interface Caller {
   readonly attended?: boolean;
   /** The longest that the caller can wait for an approval, if that is less than `approval.timeout`. */
   readonly patienceMs?: number;
-  /** Abort it when the client dies: its request is withdrawn. */
+  /** Abort it when the client dies: its request is withdrawn. It is read only if the action waits. */
   readonly signal?: AbortSignal;
   /** Called once if the action starts to wait, with a line for the user, the request's id and the longest wait. */
   readonly onWait?: (notice: string, id: string, waitMs: number) => void;

@@ -49,8 +49,9 @@ export function createLineage(paths: Paths, substitutions: Substitutions): Linea
   const hooked = new WeakMap<Session, ReadonlySet<string>>();
 
   /** The process's own earlier program, then those of its ancestors, up to the supervisor. */
-  function* above({ ancestry }: Origin): Generator<Started> {
+  function* above({ ancestry, session }: Origin): Generator<Started> {
     for (const { key } of ancestry) {
+      if (key === session.life.supervisor?.process.key) return;
       const started = processes.get(key);
       if (started) yield started;
     }

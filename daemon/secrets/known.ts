@@ -1,5 +1,6 @@
 import path from 'node:path';
 import type { Environment } from '../action.ts';
+import { Recent } from '../recent.ts';
 import type { FileStatus, Primitives } from '../workspace/workspace.ts';
 import { secretFileKind } from './files.ts';
 import { valuesInEnvironment, valuesInFile } from './values.ts';
@@ -31,6 +32,7 @@ interface Project {
 const MAX_PROJECTS: number = 64;
 const MAX_FILE_BYTES: number = 256 * 1024;
 const MAX_FILES_A_DIRECTORY: number = 32;
+const MAX_PLAIN_NAMES: number = 2000;
 const MAX_DIRECTORIES: number = 200;
 const SEARCH_EVERY_MS: number = 30_000;
 const NOT_SEARCHED: RegExp = /^(?:\.|(?:node_modules|vendor|target|dist|build|venv|__pycache__)$)/;
@@ -41,6 +43,8 @@ const NOT_SEARCHED: RegExp = /^(?:\.|(?:node_modules|vendor|target|dist|build|ve
  */
 export function createKnownSecrets(files: FileAccess, home: string): KnownSecrets {
   const projects = new Map<string, Project>();
+  /** By directory. A build changes its directory with every step, and hardly any name is new. */
+  const plainNames = new Recent<string, Set<string>>(MAX_PROJECTS);
   const thisTurn = new Map<string, Promise<string[]>>();
 
   async function knownSecrets({ project, cwd, env }: Place): Promise<string[]> {
@@ -100,10 +104,15 @@ export function createKnownSecrets(files: FileAccess, home: string): KnownSecret
   }
 
   async function secretFilesIn(directory: string): Promise<string[]> {
-    const secret = (await files.list(directory))
-      .filter(({ type }) => type !== 'directory')
-      .map(({ name }) => path.join(directory, name))
-      .filter((file) => secretFileKind(file, home));
+    const plain = plainNames.get(directory) ?? new Set();
+    if (plain.size === 0) plainNames.set(directory, plain);
+    const secret: string[] = [];
+    for (const { name, type } of await files.list(directory)) {
+      if (type === 'directory' || plain.has(name)) continue;
+      const file = path.join(directory, name);
+      if (secretFileKind(file, home)) secret.push(file);
+      else if (plain.size < MAX_PLAIN_NAMES) plain.add(name);
+    }
     return Promise.all(secret.slice(0, MAX_FILES_A_DIRECTORY).map((file) => files.realPath(file)));
   }
 

@@ -31,7 +31,9 @@ export function serveConnection(socket: Socket, service: Service): void {
   const peer = peerOf(socket);
   const reader = new FrameReader();
   const gone = new AbortController();
-  let unanswered = 0;
+  /** The pid of each request that has no answer yet. */
+  const unanswered: number[] = [];
+  let heartbeat: NodeJS.Timeout | undefined;
   let reading = true;
   let deadline: NodeJS.Timeout | undefined;
 
@@ -42,12 +44,16 @@ export function serveConnection(socket: Socket, service: Service): void {
 
   /** Sends what `lines` gives, with heartbeats until then. */
   async function reply(pid: number, lines: Promise<string>): Promise<void> {
-    unanswered++;
-    const heartbeat = setInterval(() => send(replyLine(pid, 'wait')), HEARTBEAT_MS);
+    unanswered.push(pid);
+    heartbeat ??= setTimeout(beat, HEARTBEAT_MS);
     send(await lines);
-    clearInterval(heartbeat);
-    unanswered--;
+    unanswered.splice(unanswered.indexOf(pid), 1);
     closeIfDone();
+  }
+
+  function beat(): void {
+    for (const pid of unanswered) send(replyLine(pid, 'wait'));
+    heartbeat = unanswered.length > 0 ? heartbeat?.refresh() : undefined;
   }
 
   async function answer(frame: Frame): Promise<string> {
@@ -68,7 +74,8 @@ export function serveConnection(socket: Socket, service: Service): void {
   function accept(frame: Frame): void {
     clearTimeout(deadline);
     deadline = undefined;
-    if (unanswered >= MAX_UNANSWERED) throw new UserError(`More than ${MAX_UNANSWERED} requests are unanswered.`);
+    if (unanswered.length >= MAX_UNANSWERED)
+      throw new UserError(`More than ${MAX_UNANSWERED} requests are unanswered.`);
     void reply(frame.pid, answer(frame));
   }
 
@@ -87,7 +94,7 @@ export function serveConnection(socket: Socket, service: Service): void {
   }
 
   function closeIfDone(): void {
-    if (!reading && unanswered === 0) socket.end();
+    if (!reading && unanswered.length === 0) socket.end();
   }
 
   awaitRequest();
@@ -114,6 +121,7 @@ export function serveConnection(socket: Socket, service: Service): void {
   socket.on('error', () => socket.destroy());
   socket.on('close', () => {
     clearTimeout(deadline);
-    if (unanswered > 0) gone.abort();
+    clearTimeout(heartbeat);
+    if (unanswered.length > 0) gone.abort();
   });
 }

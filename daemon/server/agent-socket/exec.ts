@@ -34,7 +34,10 @@ export async function answerExec(options: AgentSocketOptions, frame: Frame, clie
     peer: { uid: client.peer.uid, pid },
     program: [file, ...argv.slice(1)],
     session: supervisor.kind === 'run' ? id : undefined,
-    signal: gone.signal,
+    // Making a signal takes as long as judging many a program.
+    get signal() {
+      return gone.signal;
+    },
     onWait(notice) {
       client.onWait(notice);
       watch ??= setInterval(() => (client.signal.aborted || !factsOf(pid)) && gone.abort(), WATCH_MS);
