@@ -51,6 +51,10 @@ const WRITING_SUBCOMMANDS: ReadonlyMap<string, Subcommand> = new Map<string, Sub
   ['update-ref', {}],
 ]);
 
+/** Options that write or open a file, or start a program. No query needs one, so it came from an action's own text. */
+const REACHING_OUT: RegExp =
+  /^--(?:output|ext-diff|textconv|show-signature|alternate-refs)|^--(?:format|pretty).*%G|^-O/s;
+
 export type Git = (query: GitQuery) => Promise<string | undefined>;
 
 const SETTINGS: readonly string[] = ['core.fsmonitor=', 'core.hooksPath=/dev/null', 'log.showSignature=false'];
@@ -105,6 +109,8 @@ function runner(env: NodeJS.ProcessEnv, timeoutMs: number, subcommands: Readonly
     const [name = '', ...rest] = query.args;
     const subcommand = subcommands.get(name);
     if (!subcommand) throw new Error(`git ${name} is not known to be harmless`);
+    const options = rest.includes('--') ? rest.slice(0, rest.indexOf('--')) : rest;
+    if (options.some((option) => REACHING_OUT.test(option))) return undefined;
     const { filters, plain } = subcommand;
     const isPlain = plain && rest.every((arg) => !arg.startsWith('-') || plain.test(arg));
     const configuration = filters && !isPlain ? await configurationOf(query) : '';

@@ -7,6 +7,7 @@ import { lostWork } from '../../daemon/effects/loss.ts';
 import { gitRunner } from '../../daemon/workspace/git.ts';
 import { localWorkspace } from '../../daemon/workspace/local.ts';
 import { changesIn, countCommits, filesIn, WHOLE_TREE } from '../../daemon/workspace/queries.ts';
+import { effectsOf } from '../support/effects.ts';
 import { makeFixture, writeFiles } from '../support/fixture.ts';
 
 type Fixture = ReturnType<typeof makeFixture>;
@@ -125,4 +126,25 @@ test('a subcommand that could change something is refused', async (t) => {
   const { project, env } = setUp(t);
   const repository = (await localWorkspace(env).repository(project))!;
   await assert.rejects(repository.git(['checkout', '.']), /git checkout is not known to be harmless/);
+});
+
+test('a revision that is spelled like an option is never given to git as one', async (t) => {
+  const fixture = setUp(t);
+  const option = `--output=${fixture.root}/sprung`;
+  for (const text of [
+    `git diff HEAD..${option}`,
+    `git diff HEAD...${option}`,
+    `git diff-tree -p HEAD HEAD..${option}`,
+    `git restore --source=${option} .`,
+    `git update-ref refs/heads/main -- ${option}`,
+    `echo 'update refs/heads/main ${option}' | git update-ref --stdin`,
+    `git branch -- kept ${option}; git branch -D main`,
+    `git log -p -S '' -- ${option}`,
+  ]) {
+    await effectsOf(fixture, text);
+    assert.equal(fixture.sprung(), false, text);
+  }
+  const repository = (await localWorkspace(fixture.env).repository(fixture.project))!;
+  assert.equal(await repository.git(['diff-tree', 'HEAD', option]), undefined);
+  assert.equal(fixture.sprung(), false);
 });

@@ -8,7 +8,8 @@ import { placeOf } from './tags.ts';
 import { type Local, nameOf, type View } from './view.ts';
 
 /** What people and tools call the next version of a file while they write it, or the last one while they try another. */
-const STAGED: RegExp = /(?:^|[._-])(?:te?mp\w*|new|out|part|bak|orig|backup|T[a-z]*)(?:$|[._-])|^conf(?:test|defs)/;
+const STAGED: RegExp =
+  /(?:^|[._-])(?:tmp\w*|temp(?:file|\d*)|new|out|part|bak|orig|backup)(?:$|[._-])|\.T[a-z]*$|^conf(?:test|defs)/;
 const TEXT_NAME: RegExp =
   /\.(?:[ch](?:c|pp|xx)?|[cm]?[jt]sx?|py|rb|go|rs|java|kt|swift|cs|php|sh|sql|md|txt|csv|json|ya?ml|toml|html|css)$/i;
 const MAX_COMPARED_BYTES: number = 1024 * 1024;

@@ -1,4 +1,3 @@
-/** Archivers and compressors. */
 import path from 'node:path';
 import { derive, HOLE, literal, split, UNKNOWN, type Value } from '../../../shell/value.ts';
 import { childOf, lineage } from '../../files/containment.ts';
@@ -10,19 +9,6 @@ import type { Call, Program, Programs } from '../../program.ts';
 import { deliver, input, opaque } from './streams.ts';
 import { extract } from './unpacking.ts';
 
-/** Each compressor's suffix, and the name under which it decompresses. */
-const COMPRESSORS: Readonly<Record<string, readonly [suffix: string, inverse: string]>> = {
-  gzip: ['.gz', 'gunzip'],
-  pigz: ['.gz', 'unpigz'],
-  bzip2: ['.bz2', 'bunzip2'],
-  xz: ['.xz', 'unxz'],
-  lzma: ['.lzma', 'unlzma'],
-  zstd: ['.zst', 'unzstd'],
-  lz4: ['.lz4', 'unlz4'],
-  brotli: ['.br', 'unbrotli'],
-  compress: ['.Z', 'uncompress'],
-};
-
 export const archivePrograms: Programs = {
   tar,
   bsdtar: tar,
@@ -32,12 +18,6 @@ export const archivePrograms: Programs = {
   '7za': sevenZip,
   '7zz': sevenZip,
   cpio,
-  ...Object.fromEntries(
-    Object.entries(COMPRESSORS).flatMap(([name, [suffix, inverse]]) => [
-      [name, (call: Call) => compress(call, suffix, false)],
-      [inverse, (call: Call) => compress(call, suffix, true)],
-    ]),
-  ),
 };
 
 const parseTar = optionParser(
@@ -50,9 +30,6 @@ const parseZip = optionParser(
   'r|R|recurse-paths m|move d|delete b|temp-path= n|suffixes= t= P|password= O|out= Z= s= @',
 );
 const parseUnzip = optionParser('d= P= p|c l|t|v|Z|z n j');
-const parseCompress = optionParser(
-  'c|stdout|to-stdout d|decompress|uncompress f|force k|keep t|test|l|list o|output= S|suffix= T|threads= p|processes= rm',
-);
 
 async function tar(call: Call): ReturnType<Program> {
   const args = dashed(call.args);
@@ -203,29 +180,6 @@ async function cpio(call: Call): ReturnType<Program> {
 }
 
 const parseCpio = optionParser('i|extract o|create p|pass-through t|list F|O|I|file= D|directory= H|format= R|owner=');
-
-async function compress(call: Call, suffix: string, inverse: boolean): ReturnType<Program> {
-  const options = parseCompress(call.args);
-  if (options.has('t')) return undefined;
-  const files = options.operands.filter(({ text }) => text !== '-');
-  if (options.has('c', 'o') || files.length === 0) {
-    return deliver(call, derive(HOLE, await input(call, options.operands, false)), options.value('o'));
-  }
-  const keeps = options.has('k') || (['.zst', '.lz4', '.br'].includes(suffix) && !options.has('rm'));
-  for (const file of files) {
-    if ((await call.files.type(file)) === 'directory') continue;
-    const name =
-      inverse || options.has('d') ? file.text.replace(/\.tgz$/, '.tar.gz').replace(/\.\w+$/, '') : file.text + suffix;
-    if (!options.has('f') && (await call.files.type(derive(name, file))) === 'file') continue;
-    if (keeps)
-      await call.files.write(derive(name, file), {
-        mode: 'replace',
-        displaces: isTextName(derive(name)),
-        content: derive(HOLE, await call.files.read(file)),
-      });
-    else await call.files.move(file, derive(name, file));
-  }
-}
 
 /** tar's first argument may be a cluster without a dash, whose values follow it in order. */
 function dashed(args: readonly Value[]): readonly Value[] {

@@ -3,6 +3,7 @@ import { archivePrograms } from './archives.ts';
 import { attributePrograms } from './attributes.ts';
 import { awkPrograms } from './awk.ts';
 import { cipherPrograms } from './ciphers.ts';
+import { compressorPrograms } from './compressors.ts';
 import { createPrograms } from './create.ts';
 import { editorPrograms } from './editors.ts';
 import { fdPrograms } from './fd.ts';
@@ -19,6 +20,7 @@ import { viewerPrograms } from './viewers.ts';
 
 const PROGRAMS: Programs = {
   ...archivePrograms,
+  ...compressorPrograms,
   ...attributePrograms,
   ...awkPrograms,
   ...cipherPrograms,

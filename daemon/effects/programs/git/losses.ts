@@ -113,7 +113,9 @@ export async function dropRefs(git: Git, refs: readonly string[], target?: strin
   const line = lineOf(git);
   const patterns = refs.map((ref) => ref.replaceAll(HOLE, '*'));
   if (git.call.inScript && patterns.some((pattern) => pattern.includes('*'))) return;
-  const kept = line.kept.filter(({ by }) => precedes(by, git.call)).map(({ revision }) => revision);
+  const kept = line.kept
+    .filter(({ by }) => precedes(by, git.call))
+    .flatMap(({ revision }) => (revision.startsWith('-') ? [] : revision));
   // Git refuses to delete the branch that is checked out, so an unknown name is never that one.
   if (refs.some((ref) => ref.includes(HOLE))) kept.push('HEAD');
   const source = nameable(target);

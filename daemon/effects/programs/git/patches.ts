@@ -17,9 +17,9 @@ export interface Compared {
 const MAX_COMMITS: number = 200;
 /** Keys and settings that are committed here are made up. */
 const SAMPLES: RegExp = /(?:^|\/)(?:tests?|testdata|spec|__\w+__|fixtures?|examples?|samples?)\//i;
-/** The options of a log that choose its commits. */
-const CHOOSING: RegExp =
-  /^(?:all|branches|tags|remotes|first-parent|no-merges|grep|author|since|until|after|before|skip)$/;
+/** The options of a log that choose its commits, without a value and with one. */
+const CHOOSING: RegExp = /^(?:all|branches|tags|remotes|first-parent|no-merges)$/;
+const FILTERING: RegExp = /^(?:branches|tags|remotes|grep|author|since|until|after|before|skip)$/;
 const NAMES: readonly string[] = ['-r', '-z', '--name-only'];
 
 const indexesWithSecrets: WeakMap<Tracked, boolean> = new WeakMap();
@@ -37,7 +37,8 @@ export async function compared(
         ? /^:|[*?]/.test(operand.text) || /^(?:file|directory)$/.test(await git.call.files.type(pathOf(git, operand)))
         : index >= beforeDashes;
     if (isPath) paths.push(operand);
-    else if (!operand.text.startsWith('-')) revisions.push(isKnown(operand) ? operand.text : 'HEAD');
+    // Either end of a range may be given to git alone, where it must not pass for an option.
+    else if (!/(?:^|\.\.)-/.test(operand.text)) revisions.push(isKnown(operand) ? operand.text : 'HEAD');
   }
   return { revisions, paths };
 }
@@ -51,9 +52,12 @@ export async function secretsInCommits(
 ): Promise<Value> {
   const { repository } = git;
   const { pathspecs, cwd } = selectionOf(git, paths);
-  const spelled = ({ name, value }: Options['given'][number]): string => `--${name}${value.text && `=${value.text}`}`;
-  const chosen = options.given.filter(({ name }) => CHOOSING.test(name)).map(spelled);
-  const searches = ['S', 'G'].flatMap((name) => options.values(name).map(({ text }) => `-${name}${text}`));
+  const chosen = options.given.flatMap(({ name, value: { text } }) =>
+    (text ? FILTERING : CHOOSING).test(name) ? `--${name}${text && `=${text}`}` : [],
+  );
+  const searches = ['S', 'G'].flatMap((name) =>
+    options.values(name).flatMap(({ text }) => (text ? `-${name}${text}` : [])),
+  );
   const digits =
     options.value('max-count')?.text ?? options.given.map(({ name }) => (/^\d$/.test(name) ? name : '')).join('');
   const count = Math.min((searches.length === 0 && Number(digits)) || MAX_COMMITS, MAX_COMMITS);
@@ -61,11 +65,16 @@ export async function secretsInCommits(
   const walk = options.has('walk-reflogs') ? ['--walk-reflogs'] : [];
   const isRange = walks || revisions.some((revision) => revision.includes('..'));
   const extent = isRange ? `--max-count=${count}` : '--no-walk';
+  // A count is of the commits that touch the paths. Without one, finding those could take the whole history.
+  const touching = count < MAX_COMMITS ? pathspecs : [];
   // One commit needs no listing.
   const only = !isRange && starts.length === 1 ? starts : undefined;
   const input = only
     ? ''
-    : await repository?.git(['rev-list', '--ignore-missing', extent, ...walk, ...chosen, ...starts, '--']);
+    : await repository?.git(
+        ['rev-list', '--ignore-missing', extent, ...walk, ...chosen, ...starts, '--', ...touching],
+        cwd,
+      );
   if (!repository || !(only ?? input)) return UNKNOWN;
 
   const { root, gitDirectory } = repository;

@@ -14,7 +14,13 @@ writeFiles(`${home}/old`, {
   'src/util.ts': 'old\n',
   'src/new.ts': 'new\n',
 });
-writeFiles(project, { 'same.txt': 'untracked notes\n', 'notes.txt.tmp': 'next\n', 'dist/notes.txt': 'built\n' });
+writeFiles(project, {
+  'same.txt': 'untracked notes\n',
+  'notes.txt.tmp': 'next\n',
+  'dist/notes.txt': 'built\n',
+  'Table.tsx': 'table\n',
+  'template.ts': 'template\n',
+});
 await fixture.run('sh', ['-c', 'tar czf old.tgz old; cd old; tar cf ../flat.tar .; zip -r ../old.zip .'], {
   cwd: home,
 });
@@ -38,6 +44,8 @@ for (const [text, expected] of [
   ['unzip -n ~/old.zip', []],
   ['cp -r ~/old/. .', BOTH],
   ['rsync -a ~/old/src/ src/', ['src/util.ts']],
+  ['mv Table.tsx src/util.ts', ['src/util.ts']],
+  ['cp template.ts src/util.ts', ['src/util.ts']],
   ['cp same.txt notes.txt', []],
   ['mv notes.txt.tmp notes.txt', []],
   ['cp dist/notes.txt .', []],

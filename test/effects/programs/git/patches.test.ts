@@ -67,6 +67,8 @@ for (const text of [
   'git log -p --all',
   'git log -p README.md',
   'git log -p -- deploy',
+  'git log -p -1 -- deploy',
+  'git log -p -1 -- README.md',
   'git log -p -S old',
   'git log -p -S two',
   'git log -p --grep=Second',
