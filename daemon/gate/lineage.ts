@@ -105,6 +105,26 @@ export function createLineage(paths: Paths, substitutions: Substitutions): Linea
     return argv.includes('commit-tree') && !own && nameOf(parent?.argv ?? []) === 'claude';
   }
 
+  function remember(origin: Origin, { effects }: Verdict, now: number): void {
+    const { caller, ancestry, session } = origin;
+    const commands = new Set(
+      effects
+        .filter(({ kind, tags }) => kind === 'run' || (kind === 'read' && tags.includes('secret')))
+        .map((effect) => keyOf(effect)),
+    );
+    if (caller.route === 'hook') return void hooked.set(session, commands);
+    if (caller.route !== 'exec-gate' && caller.route !== 'shell') return;
+    const process = ancestry.at(runnerDepth(caller, ancestry));
+    if (!process) return;
+    if (processes.size >= sweepAt) {
+      for (const [key, started] of processes) if (!isAlive(started.process)) processes.delete(key);
+      sweepAt = MIN_SWEEP + 2 * processes.size;
+    }
+    const earlier = caller.route === 'exec-gate' ? processes.get(process.key) : undefined;
+    for (const command of earlier?.commands ?? []) commands.add(command);
+    processes.set(process.key, { process, at: earlier?.at ?? now, argv: caller.program ?? [], commands });
+  }
+
   return {
     contextOf(action, origin) {
       const argv = origin.caller.program;
@@ -127,24 +147,10 @@ export function createLineage(paths: Paths, substitutions: Substitutions): Linea
         },
       };
     },
-    note(origin, { effects }) {
-      const { caller, ancestry, session } = origin;
-      const commands = new Set(
-        effects
-          .filter(({ kind, tags }) => kind === 'run' || (kind === 'read' && tags.includes('secret')))
-          .map((effect) => keyOf(effect)),
-      );
-      if (caller.route === 'hook') return void hooked.set(session, commands);
-      if (caller.route !== 'exec-gate' && caller.route !== 'shell') return;
-      const process = ancestry.at(runnerDepth(caller, ancestry));
-      if (!process) return;
-      if (processes.size >= sweepAt) {
-        for (const [key, started] of processes) if (!isAlive(started.process)) processes.delete(key);
-        sweepAt = MIN_SWEEP + 2 * processes.size;
-      }
-      const earlier = caller.route === 'exec-gate' ? processes.get(process.key) : undefined;
-      for (const command of earlier?.commands ?? []) commands.add(command);
-      processes.set(process.key, { process, at: earlier?.at ?? Date.now(), argv: caller.program ?? [], commands });
+    note(origin, verdict) {
+      // The program need not wait for this: nothing that it starts is judged before the next turn of the event loop.
+      if (origin.caller.route === 'exec-gate') setImmediate(remember, origin, verdict, Date.now());
+      else remember(origin, verdict, Date.now());
     },
   };
 }

@@ -9,11 +9,17 @@ export class CallFails extends Error {
   }
 }
 
-/** Another process's memory, for the length of one call. */
+/** Another process's memory, until that of another is asked for. */
 export interface Memory {
   string(address: number): string;
   /** The strings of an array that a null pointer ends. */
   strings(address: number, pointerBytes: 4 | 8): string[];
+}
+
+interface Page {
+  readonly bytes: Buffer;
+  /** A `struct iovec` for them. */
+  readonly vector: BigUint64Array;
 }
 
 /** No page is smaller, so a chunk is mapped wholly or not at all. */
@@ -21,26 +27,30 @@ const CHUNK = 4096;
 /** The kernel's own limit on arguments and environment together. */
 const MAX_BYTES: number = 6 * 1024 * 1024;
 
+/** So many pages are kept from one call to the next, which is more than most calls need. */
+const KEPT_PAGES = 32;
+
 export function memoryReader(): (pid: number) => Memory {
   const read = declare('long process_vm_readv(int, void *, long, void *, long, long)');
-  const landing = Buffer.alloc(CHUNK);
-  const local = BigUint64Array.of(addressOf(landing), BigInt(CHUNK));
+  const pages: Page[] = [];
   const remote = BigUint64Array.of(0n, BigInt(CHUNK));
 
   return (pid) => {
     const chunks = new Map<number, Buffer>();
     let total = 0;
+    pages.splice(KEPT_PAGES);
 
     function chunkAt(start: number): Buffer {
-      let chunk = chunks.get(start);
-      if (chunk) return chunk;
+      const known = chunks.get(start);
+      if (known) return known;
+      const { bytes, vector } = (pages[chunks.size] ??= newPage());
       remote[0] = BigInt(start);
-      if (read(pid, local, 1, remote, 1, 0) !== CHUNK) {
+      if (read(pid, vector, 1, remote, 1, 0) !== CHUNK) {
         if (libc.errno() === constants.errno.EFAULT) throw new CallFails(constants.errno.EFAULT);
         throw new Error('the program that starts it hides its memory, so its arguments cannot be read');
       }
-      chunks.set(start, (chunk = Buffer.from(landing)));
-      return chunk;
+      chunks.set(start, bytes);
+      return bytes;
     }
 
     function string(address: number): string {
@@ -73,4 +83,9 @@ export function memoryReader(): (pid: number) => Memory {
     }
     return { string, strings };
   };
+}
+
+function newPage(): Page {
+  const bytes = Buffer.alloc(CHUNK);
+  return { bytes, vector: BigUint64Array.of(addressOf(bytes), BigInt(CHUNK)) };
 }
