@@ -67,15 +67,16 @@ export function shellIn(key?: string): (input: unknown) => Step[] {
     const steps = commandsIn(input);
     const own = (key && firstText(input, [key])) || undefined;
     const directories = new Set([own, ...(isFields(input) ? textsIn(input, DIRECTORIES).filter(Boolean) : [])]);
-    return [...directories].flatMap((cwd) => (cwd ? steps.map((step) => ({ ...step, cwd })) : steps));
+    return [...directories].flatMap((cwd) => (cwd ? steps.map((step) => ({ cwd, ...step })) : steps));
   };
 }
 
+/** A command in a list may name a directory of its own. */
 function commandsIn(input: unknown): Step[] {
   if (typeof input === 'string') return [{ tool: 'shell', text: input }];
-  if (Array.isArray(input)) return input.flatMap(commandsIn);
+  if (Array.isArray(input)) return input.flatMap(shell);
   if (!isFields(input)) return [];
-  return COMMANDS.flatMap((key) => (key === 'command' ? commandSteps(input) : commandsIn(input[key])));
+  return COMMANDS.flatMap((key) => (key === 'command' ? commandSteps(input) : shell(input[key])));
 }
 
 /** A tool that takes no `args` passes over them, and gives `command` to a shell. */

@@ -215,6 +215,11 @@ const WRITTEN = [
     [shell('ls'), { tool: 'exec', argv: ['rm', 'a'] }],
   ],
   ['cline', clineCli('run_commands', 'ls'), shell('ls')],
+  [
+    'cline',
+    clineCli('run_commands', { commands: [{ command: 'ls', cwd: '/tmp' }] }),
+    [shell('ls'), shell('ls', '/tmp')],
+  ],
   ['cline', clineCli('read_files', { file_paths: ['a', 'b'] }), [read('a'), read('b')]],
   ['cline', clineCli('read_files', { files: '[{"path":"a"}]' }), read('a')],
   ['cline', clineEditor('execute_command', { command: 'ls' }), shell('ls')],

@@ -67,5 +67,5 @@ test("the OpenTelemetry Collector's receiver takes entries and metrics", async (
   await terminal.keys('Tab');
   await terminal.sees(/vibesec\.interruptions/);
   await terminal.keys('Tab');
-  await terminal.sees(/vibesec .* ERROR .*"id":2,/);
+  await terminal.sees(/vibesec .* ERROR .*"id":3,/);
 });
