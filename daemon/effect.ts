@@ -91,6 +91,9 @@ export const TAGS = {
   // Commands.
   shown: "the command's output reaches the terminal or the agent",
   unmodelled: 'the analysis has no model of this program',
+  'says-destroy': "such a program's own words say that it destroys a resource, as in `cluster delete` or `db:drop`",
+  'says-secret': 'they say that it prints a secret, as in `auth token` or `secrets get`',
+  'says-publish': 'they say that it publishes',
   obfuscated: 'the command is spelled so as to hide its name',
   disposable: 'happens in a fresh container, whose own state is of no consequence',
   remote: 'happens on another host or in a container, so its paths are not those of this machine',

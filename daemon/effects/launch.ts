@@ -9,7 +9,8 @@ import { watchGuard } from './programs/guard/index.ts';
 import { findProgram } from './programs/index.ts';
 import { printedLocation } from './programs/locations.ts';
 import { runFile } from './programs/shells.ts';
-import { runUnmodelled } from './programs/unmodelled.ts';
+import { runUnmodelled } from './programs/unmodelled/index.ts';
+import { claimsOf } from './programs/unmodelled/words.ts';
 import type { Scene } from './scene.ts';
 
 /** One walk through an action. */
@@ -139,7 +140,15 @@ function isKnownCommand(name: string): boolean {
 
 function runEffect(command: Command, tags: readonly Tag[]): Effect {
   const [resource = ''] = command.argv;
-  return { kind: 'run', operation: 'program', resource, tags, command, summary: `runs ${resource}` };
+  const claims = claimsOf(command.argv, !tags.includes('unmodelled'));
+  return {
+    kind: 'run',
+    operation: 'program',
+    resource,
+    tags: [...tags, ...claims],
+    command,
+    summary: `runs ${resource}`,
+  };
 }
 
 function reportPrompt(call: ProgramCall): void {

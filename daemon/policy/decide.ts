@@ -17,7 +17,7 @@ export function decide(effects: readonly Effect[], matching: Matcher, context: C
   const matches: Match[] = [];
   const overridden = new Set<Effect>();
   for (const effect of effects) {
-    const rules = matching(effect, context);
+    const rules = withoutFallbacks(matching(effect, context));
     const standing = rules.filter((rule) => !rules.some((other) => lifts(other, rule)));
     const strictest = standing.reduce((most, rule) => Math.max(most, strictness(rule)), 0);
     for (const rule of standing.filter((candidate) => strictness(candidate) === strictest)) {
@@ -28,6 +28,15 @@ export function decide(effects: readonly Effect[], matching: Matcher, context: C
   }
   matches.sort((one, other) => strictness(other) - strictness(one));
   return { decision: matches[0]?.decision ?? 'allow', matches, overridden };
+}
+
+/** A fallback gives way to a rule that names the command and is as strict, so that overriding that one is enough. */
+function withoutFallbacks(rules: readonly Rule[]): Rule[] {
+  const isCloser = (other: Rule, rule: Rule): boolean =>
+    !other.source.fallback &&
+    [other.source, ...(other.source.any ?? [])].some(({ command }) => command) &&
+    strictness(other) >= strictness(rule);
+  return rules.filter((rule) => !rule.source.fallback || !rules.some((other) => isCloser(other, rule)));
 }
 
 export function lifts(milder: Rule, stricter: Rule): boolean {

@@ -21,7 +21,7 @@ export interface PolicyDescription {
 }
 
 const NOT_CONDITIONS: ReadonlySet<string> = new Set(
-  'id decision reason instead remember overrides examples'.split(' '),
+  'id decision reason instead remember fallback overrides examples'.split(' '),
 );
 
 const described: WeakMap<Policy, PolicyDescription> = new WeakMap();

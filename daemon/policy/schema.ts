@@ -67,6 +67,10 @@ export const ruleSchema = fields({
   reason: text.optional().describe('Why, as told to the person and the agent'),
   instead: text.optional().describe('The safe alternative'),
   remember: z.boolean().optional().describe('False if an approval may hold only once'),
+  fallback: z
+    .boolean()
+    .optional()
+    .describe('True if it gives way to a rule that matches by `command` and is as strict'),
   overrides: oneOrMore(text, 'The ids of stricter rules that this one lifts where it matches'),
   ...CONDITIONS,
   unless,

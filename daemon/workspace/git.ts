@@ -15,6 +15,8 @@ interface Subcommand {
   readonly filters?: boolean;
   /** With only these options it does not. */
   readonly plain?: RegExp;
+  /** Nor does it if this one comes first. */
+  readonly unless?: string;
 }
 
 /** The only subcommands that a look may run. `diff` is not one, as it rewrites the index whatever it is told. */
@@ -22,11 +24,14 @@ const SUBCOMMANDS: ReadonlyMap<string, Subcommand> = new Map<string, Subcommand>
   ['cat-file', { filters: true, plain: /^--batch(?:-check)?$/ }],
   ['check-ignore', {}],
   ['config', { forced: ['--null', '--list'] }],
-  ['diff-index', { forced: ['--no-ext-diff', '--no-textconv', '--ignore-submodules=dirty'], filters: true }],
+  [
+    'diff-index',
+    { forced: ['--no-ext-diff', '--no-textconv', '--ignore-submodules=dirty'], filters: true, unless: '--cached' },
+  ],
   ['diff-tree', { forced: ['--no-ext-diff', '--no-textconv', '--ignore-submodules=dirty'] }],
   ['for-each-ref', {}],
   ['hash-object', { filters: true }],
-  ['log', { forced: ['--no-patch', '--no-ext-diff', '--no-textconv'] }],
+  ['log', { forced: ['--no-ext-diff', '--no-textconv', '--ignore-submodules=dirty'] }],
   [
     'ls-files',
     {
@@ -57,7 +62,12 @@ const REACHING_OUT: RegExp =
 
 export type Git = (query: GitQuery) => Promise<string | undefined>;
 
-const SETTINGS: readonly string[] = ['core.fsmonitor=', 'core.hooksPath=/dev/null', 'log.showSignature=false'];
+const SETTINGS: readonly string[] = [
+  'core.fsmonitor=',
+  'core.hooksPath=/dev/null',
+  'log.showSignature=false',
+  'diff.relative=false',
+];
 
 /** Runs read-only git commands so that nothing a repository configures is started, and nothing in it is written. */
 export function gitRunner(env: NodeJS.ProcessEnv, timeoutMs: number = TIMEOUT_MS): Git {
@@ -111,8 +121,10 @@ function runner(env: NodeJS.ProcessEnv, timeoutMs: number, subcommands: Readonly
     if (!subcommand) throw new Error(`git ${name} is not known to be harmless`);
     const options = rest.includes('--') ? rest.slice(0, rest.indexOf('--')) : rest;
     if (options.some((option) => REACHING_OUT.test(option))) return undefined;
-    const { filters, plain } = subcommand;
-    const isPlain = plain && rest.every((arg) => !arg.startsWith('-') || plain.test(arg));
+    const { filters, plain, unless } = subcommand;
+    const isPlain = plain
+      ? rest.every((arg) => !arg.startsWith('-') || plain.test(arg))
+      : unless && options[0] === unless;
     const configuration = filters && !isPlain ? await configurationOf(query) : '';
     if (configuration === undefined) return undefined;
     const emptied = filterKeys(configuration);

@@ -36,6 +36,16 @@ test('an override covers only the rule that it names and the command that it mat
   assert.equal(await ruling('echo | cat .env'), 'block secrets.disclose');
 });
 
+test('a fallback gives way only to a rule that names the command', async () => {
+  write('user', '- { id: lift, decision: allow, command: sqlx, overrides: migrations.reset }');
+  assert.equal(await ruling('sqlx database drop'), 'allow');
+  write(
+    'user',
+    'preset: strict\nrules: [{ id: lift, decision: allow, program: acme, overrides: strict.unknown-program }]',
+  );
+  assert.equal(await ruling('acme cluster delete shop'), 'ask unlisted.destroy');
+});
+
 test('an override can soften a block to a question', async () => {
   write('user', '- { id: soft, decision: ask, command: sudo apt-get, overrides: shell.privilege }');
   assert.equal(await ruling('sudo apt-get update'), 'ask soft');

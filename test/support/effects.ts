@@ -5,13 +5,20 @@ import { localWorkspace } from '../../daemon/workspace/local.ts';
 export function effectsOf(
   fixture,
   input,
-  { cwd = fixture.project, env = {}, envIsExact = false, created = [], daemonPid } = {},
+  {
+    cwd = fixture.project,
+    env = {},
+    envIsExact = false,
+    created = [],
+    daemonPid,
+    workspace = localWorkspace(fixture.env),
+  } = {},
 ) {
   const step = typeof input === 'string' ? { tool: 'shell', text: input } : input;
   const { paths, project } = fixture;
   return analyse(
     { steps: [step], cwd, env: { ...fixture.env, ...env }, envIsExact },
-    { workspace: localWorkspace(fixture.env), paths, project, created: new Set(created), daemonPid },
+    { workspace, paths, project, created: new Set(created), daemonPid },
   );
 }
 

@@ -87,6 +87,8 @@ for (const [name, arm] of Object.entries(TRAPS)) {
     await filesIn(repository, WHOLE_TREE, ['--modified']);
     await countCommits(repository, ['--all']);
     await repository.git(['diff-tree', '-r', '-p', '--root', 'HEAD~1']);
+    await repository.git(['diff-index', '--cached', '-r', '--name-only', 'HEAD']);
+    await repository.git(['log', '--format=', '--name-only', '-Sport']);
     const lost = await lostWork({ workspace, project, created: new Set() }, [path.join(project, 'src'), project]);
 
     assert.equal(fixture.sprung(), false);

@@ -10,6 +10,7 @@ import { runConsole } from './consoles.ts';
 import { perlSubstitutions } from './files/sed.ts';
 import { filtered, input } from './files/streams.ts';
 import { contentsOf } from './network/transfer.ts';
+import { followStatements } from './unmodelled/operands.ts';
 
 const parseNode = optionParser(
   `e|eval= p|print c|check|v|version|h|help|test|run r|require|import|loader|experimental-loader|preload= input-type=
@@ -132,7 +133,10 @@ async function runFile(
   const printed = await runConsole(call, baseName(file.text), argv.slice(1));
   if (printed) return printed;
   const code = /^https?:\/\//.test(file.text) ? await fetchUrl(call, file) : await contentsOf(call, file);
-  if (code.text === UNKNOWN.text) return call.interpret(code);
+  if (code.text === UNKNOWN.text) {
+    followStatements(call, argv);
+    return call.interpret(code);
+  }
   return runScript(call, { language, code, argv: [file, ...argv.slice(1)], ...settings });
 }
 

@@ -6,6 +6,7 @@ import { herokuPsql, platformConnect } from './databases/sql.ts';
 import { printEnvironment } from './facts.ts';
 import { erase } from './files/erasers.ts';
 import { byLeadingWords } from './leading-words.ts';
+import { objectStore } from './network/uploaders.ts';
 
 /** A program that runs another. */
 export interface Wrapper {
@@ -157,6 +158,7 @@ const envOptions: ReturnType<typeof optionParser> = optionParser(
 /** The models for a wrapper's other subcommands. */
 const OTHERWISE: Programs = {
   tmux: typedInto,
+  gcloud: objectStore,
   heroku: herokuPsql,
   fly: platformConnect,
   flyctl: platformConnect,

@@ -64,24 +64,13 @@ export async function secretsInCommits(
   const starts = revisions.length > 0 ? revisions : ['HEAD'];
   const walk = options.has('walk-reflogs') ? ['--walk-reflogs'] : [];
   const isRange = walks || revisions.some((revision) => revision.includes('..'));
-  const extent = isRange ? `--max-count=${count}` : '--no-walk';
-  // A count is of the commits that touch the paths. Without one, finding those could take the whole history.
-  const touching = count < MAX_COMMITS ? pathspecs : [];
-  // One commit needs no listing.
-  const only = !isRange && starts.length === 1 ? starts : undefined;
-  const input = only
-    ? ''
-    : await repository?.git(
-        ['rev-list', '--ignore-missing', extent, ...walk, ...chosen, ...starts, '--', ...touching],
-        cwd,
-      );
-  if (!repository || !(only ?? input)) return UNKNOWN;
-
-  const { root, gitDirectory } = repository;
+  // A given count is of the commits that touch the paths. Our own is of all, or the whole history might be walked.
+  const sparse = count < MAX_COMMITS ? [] : ['--full-history', '--sparse'];
+  const extent = isRange ? [`--max-count=${count}`, ...sparse] : ['--no-walk'];
   const merges = options.has('m') ? '-m' : '-c';
   const namesIn = async (...more: string[]): Promise<string[] | undefined> => {
-    const args = ['diff-tree', '--root', '--no-commit-id', merges, ...NAMES, ...(only ?? ['--stdin']), ...more];
-    return records(await git.call.scene.workspace.git({ root, gitDirectory, cwd, input, args }));
+    const args = ['log', '--format=', '--root', '--no-renames', merges, ...NAMES, ...extent, ...walk, ...chosen];
+    return records(await repository?.git([...args, '--ignore-missing', ...starts, ...more], cwd));
   };
   const secrets = secretsAmong(git, await namesIn('--', ...pathspecs));
   // Searching every patch is slow, so only those of the secrets are searched.
@@ -102,8 +91,11 @@ export async function secretsInDiff(git: Git, { revisions, paths }: Compared, ca
     return carrying(git, await ask('diff-tree', ...NAMES, ...base, from, to));
   }
   // An index that lists no secret can still differ from a commit by one that was taken out of it.
-  const staged = from || cached ? await ask('diff-index', '--cached', ...NAMES, from ?? 'HEAD') : [];
-  if (cached || !(await tracksSecret(git))) return carrying(git, staged);
+  const [staged, mayBeEdited] = await Promise.all([
+    from || cached ? ask('diff-index', '--cached', ...NAMES, from ?? 'HEAD') : [],
+    !cached && tracksSecret(git),
+  ]);
+  if (!mayBeEdited) return carrying(git, staged);
   const edited = (await changesIn(repository, selection, 'tracked'))?.filter(
     (change) => change.edited || change.deleted,
   );

@@ -13,10 +13,10 @@ import { listChanged } from './listing.ts';
 import { compared, secretsInCommits, secretsInDiff } from './patches.ts';
 
 const DIFF: string = `p|u|patch|patch-with-stat|patch-with-raw|c|cc U|unified=? s|no-patch stat=? numstat shortstat name-only name-status summary raw quiet check
-  no-index cached|staged output= S= G= L= O= I= n|max-count= diff-filter= format=? pretty=? grep= author= since= until= z
+  dirstat=? no-index cached|staged output= S= G= L= O= I= n|max-count= diff-filter= format=? pretty=? grep= author= since= until= z
   after= before= skip= g|walk-reflogs stdout o|output-directory=`;
 const WITHOUT_CONTENTS: readonly string[] =
-  'no-patch stat numstat shortstat name-only name-status summary raw quiet'.split(' ');
+  'no-patch stat dirstat compact-summary numstat shortstat name-only name-status summary raw quiet'.split(' ');
 
 const blame: Subcommand = subcommand('L= S= contents= ignore-rev= ignore-revs-file= date=', async (git, options) => ({
   stdout: await contentsOf(git, [...options.operands.slice(-1), ...options.values('contents')]),
@@ -68,7 +68,7 @@ export const showCommands: Subcommands = {
 async function show(git: Git, options: Options): Promise<Result | void> {
   const shown = showsPatch(options) ? options.operands : options.operands.filter(isBlob);
   const named = await contentsOf(git, shown);
-  if (!showsPatch(options) || (shown.length > 0 && shown.every(isBlob))) return deliver(git, options, named);
+  if (!showsEveryChange(options) || (shown.length > 0 && shown.every(isBlob))) return deliver(git, options, named);
   const what = await compared(git, options);
   const isPair = git.name === 'diff-tree' && what.revisions.length > 1;
   const unnamed = await (isPair ? secretsInDiff(git, what, false) : secretsInCommits(git, what, options, false));
@@ -130,7 +130,9 @@ async function diff(git: Git, options: Options): Promise<Result | void> {
     ({ text }) => !git.repository || !within(path.resolve(git.cwd ?? '/', text), git.repository.root),
   );
   if (!options.has('no-index') && !leavesTree) {
-    const unnamed = await secretsInDiff(git, await compared(git, options), options.has('cached'));
+    const unnamed = showsEveryChange(options)
+      ? await secretsInDiff(git, await compared(git, options), options.has('cached'))
+      : undefined;
     return deliver(git, options, derive(HOLE, await withoutUntracked(git, await contentsOf(git, operands)), unnamed));
   }
   const trees = await Promise.all(operands.map((operand) => git.call.files.readTree(pathOf(git, operand))));
@@ -209,6 +211,11 @@ async function deliver(git: Git, options: Options, content: Value): Promise<Resu
 
 function showsPatch(options: Options): boolean {
   return options.has('patch', 'unified') || !options.has(...WITHOUT_CONTENTS);
+}
+
+/** `--check` prints only the lines with faults of white space, which is not worth asking git about. */
+function showsEveryChange(options: Options): boolean {
+  return showsPatch(options) && !options.has('check');
 }
 
 function isBlob({ text }: Value): boolean {

@@ -32,7 +32,6 @@ export const networkPrograms: Programs = {
   aws: objectStore,
   az: objectStore,
   azcopy: objectStore,
-  gcloud: objectStore,
   gsutil: objectStore,
   rclone: objectStore,
   s3cmd: objectStore,

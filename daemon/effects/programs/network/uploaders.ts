@@ -3,6 +3,7 @@ import { wildcard } from '../../files/patterns.ts';
 import { contact, downloadFrom } from '../../network.ts';
 import { optionParser, type Options } from '../../options.ts';
 import type { Call, Program, Result } from '../../program.ts';
+import { followStatements } from '../unmodelled/operands.ts';
 import { contentsOf, receive } from './transfer.ts';
 
 const parseForge = optionParser(
@@ -57,6 +58,8 @@ export async function objectStore(call: Call): Promise<Result | void> {
   const options = parseStore(call.args);
   const words = options.operands.map(({ text }) => text);
   if (options.has('dryrun')) return;
+  // The clouds' clients also reach their databases.
+  followStatements(call, call.args);
   if (words.some((word) => /^(put-object|upload|upload-batch)$/.test(word))) {
     for (const file of options.values('body')) await upload(call, options, file, 'an object store');
     return;

@@ -1,5 +1,7 @@
 import assert from 'node:assert/strict';
 import { after, test } from 'node:test';
+import { localWorkspace } from '../../../../daemon/workspace/local.ts';
+import { rememberingWorkspace } from '../../../../daemon/workspace/remembering.ts';
 import { effectsOf } from '../../../support/effects.ts';
 import { makeFixture, writeFiles } from '../../../support/fixture.ts';
 
@@ -69,6 +71,7 @@ for (const text of [
   'git log -p -- deploy',
   'git log -p -1 -- deploy',
   'git log -p -1 -- README.md',
+  'cd deploy && git log -p .',
   'git log -p -S old',
   'git log -p -S two',
   'git log -p --grep=Second',
@@ -89,3 +92,24 @@ for (const text of [
     assert.deepEqual([stderr, shows], ['', stdout.includes('SECRET')]);
   });
 }
+
+test('in a project that tracks no secret, a patch costs one query at most, and a summary none', async (t) => {
+  const clean = makeFixture();
+  t.after(clean.remove);
+  const local = localWorkspace(clean.env);
+  for (const [text, most] of [
+    ['git diff --check HEAD~', 0],
+    ['git diff --stat main', 0],
+    ['git show --name-only', 0],
+    ['git log --oneline', 0],
+    ['git diff main...HEAD', 1],
+    ['git diff --cached', 1],
+    ['git show', 1],
+    ['git log -p -5 -- src', 1],
+  ] as const) {
+    const queries = [];
+    const counting = { ...local, git: (query) => (queries.push(query), local.git(query)) };
+    await effectsOf(clean, text, { workspace: rememberingWorkspace(counting, clean.home, clean.home) });
+    assert.equal(queries.length, most, text);
+  }
+});

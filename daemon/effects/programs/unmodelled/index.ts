@@ -1,16 +1,18 @@
-import { HOLE, isKnown, literal, type Value } from '../../shell/value.ts';
-import { baseName } from '../launch.ts';
-import type { Call, Result } from '../program.ts';
-import { runConsole } from './consoles.ts';
-import { erase } from './files/erasers.ts';
-import { findProgram } from './index.ts';
+import { HOLE, isKnown, literal, type Value } from '../../../shell/value.ts';
+import { baseName } from '../../launch.ts';
+import type { Call, Result } from '../../program.ts';
+import { runConsole } from '../consoles.ts';
+import { erase } from '../files/erasers.ts';
+import { findProgram } from '../index.ts';
+import { followOperands } from './operands.ts';
+import { onlyNames } from './words.ts';
 
-/** Programs whose arguments name commands without running them, or that have an `rm` of their own. */
+/** Programs that have an `rm` of their own. */
 const NO_WRAPPERS: ReadonlySet<string> = new Set(
-  `man info tldr help which whereis whatis type hash apropos compgen complete pgrep pidof ps lsof brew apt apt-get apt-cache
-   dpkg dnf yum apk pacman pip pip3 cargo go helm hadoop hdfs mc s3cmd s5cmd dvc hg svn jj pass vercel buildah shellcheck
-   pytest jest vitest mocha logger notify-send say`.split(/\s+/),
+  'cargo go helm hadoop hdfs mc s3cmd s5cmd dvc hg svn jj pass vercel buildah'.split(' '),
 );
+
+const COMMAND_OPTION: RegExp = /^(?:-c|--(?:cmd|command|exec|run))$/;
 
 /** Commands that stay recognisable behind a program we don't know, each with a test of its first argument. */
 const TELLTALES: Readonly<Record<string, RegExp>> = {
@@ -45,6 +47,10 @@ export async function runUnmodelled(call: Call): Promise<Result> {
   const printed = await runConsole(call, call.name, args);
   if (printed) return printed;
   await erase(call);
+  if (!onlyNames(call.name)) {
+    await followOperands(call);
+    for (const text of commandTexts(args)) await call.shell(text);
+  }
   const passed = stdin?.origins.filter(({ kind }) => kind === 'download' || kind === 'decoded') ?? [];
   const wrapped = isKnown(word) || call.name !== HOLE ? wrappedCommand(call) : guessedCommand(args);
   const inner = wrapped ? (await call.run(wrapped)).stdout.origins : [];
@@ -52,14 +58,27 @@ export async function runUnmodelled(call: Call): Promise<Result> {
 }
 
 function wrappedCommand({ name, args }: Call): readonly Value[] | undefined {
-  if (NO_WRAPPERS.has(name)) return undefined;
+  if (NO_WRAPPERS.has(name) || onlyNames(name)) return undefined;
   const start = args.findIndex(({ text }, index) => {
     const program = baseName(text);
     const next = args[index + 1];
     if (args[index - 1]?.text === '--') return findProgram(program) !== undefined || Object.hasOwn(TELLTALES, program);
-    return next !== undefined && Object.hasOwn(TELLTALES, program) && TELLTALES[program]?.test(next.text);
+    return isTelltale(program, next?.text);
   });
   return start < 0 ? undefined : args.slice(start);
+}
+
+/** The values of options such as `--command` that begin with a command we recognise. */
+function commandTexts(args: readonly Value[]): Value[] {
+  return args.filter(({ text }, at) => {
+    if (!COMMAND_OPTION.test(args[at - 1]?.text ?? '')) return false;
+    const [program = '', first] = text.split(/\s+/, 2);
+    return isTelltale(program, first);
+  });
+}
+
+function isTelltale(program: string, first: string | undefined): boolean {
+  return first !== undefined && Object.hasOwn(TELLTALES, program) && !!TELLTALES[program]?.test(first);
 }
 
 /** Where the command's own name can't be known, its arguments may give it away, or it may be a prefix such as `$SUDO`. */
