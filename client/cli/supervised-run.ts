@@ -44,6 +44,7 @@ export async function carryOut(run: Run, supervise: Supervise, options: RunOptio
     const launch: Launch = { argv: run.command, env };
 
     for (const note of check.sandbox && !options.quiet ? check.sandbox.notes : []) console.error(visibleLine(note));
+    const moved = verifies && check.sandbox && (await import('../../shim/sandbox/masks.ts')).watchMasks(check.sandbox);
     const ending = await confinement(link, check, options)(supervise, run, launch);
     // The program's status counts for more than a summary that cannot be had.
     const report = await query<SessionReport | null>('run-report', run.session).catch(() => null);
@@ -53,6 +54,9 @@ export async function carryOut(run: Run, supervise: Supervise, options: RunOptio
         const { ticket, reply } = await query<RunEnd>('run-end', run.session);
         if (reply) process.stderr.write(reply);
         if (ticket) {
+          const lost = moved && moved();
+          if (lost)
+            throw new UserError(`The directory that held ${lost} has moved, so a new sandbox might not hide it.`);
           const { verifyAfter } = await import('../../shim/verify/after-run.ts');
           await verifyAfter(run, launch, ticket, confinement(link, await checkAgain(link, run, check), options));
         }
@@ -73,7 +77,7 @@ function confinement(link: Link, { sandbox }: LaunchCheck, { backend }: RunOptio
     (await import('../../shim/sandbox/open.ts')).runSandboxed(supervise, { plan, link, run, launch });
 }
 
-/** A sandbox's plan names paths, and the program may have moved a secret away from under its mask. */
+/** A sandbox's plan names paths, which may have come or gone while the program ran. */
 async function checkAgain(link: Link, run: Run, before: LaunchCheck): Promise<LaunchCheck> {
   if (!before.sandbox) return before;
   const check = await checkLaunch(link, run, 'always');

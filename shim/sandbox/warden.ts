@@ -1,6 +1,7 @@
 import { lstatSync, readdirSync, readFileSync, renameSync, statSync } from 'node:fs';
 import { visibleLine } from '../../daemon/text.ts';
 import type { Enclosure } from './backend.ts';
+import { identityOf } from './masks.ts';
 import type { SandboxPlan } from './plan.ts';
 
 const INTERVAL_MS = 200;
@@ -92,15 +93,5 @@ function holdsSomething(file: string): boolean {
     return !lstatSync(file).isDirectory() || readdirSync(file).length > 0;
   } catch {
     return false;
-  }
-}
-
-/** Inode numbers are used again at once, so the time of birth goes with it. */
-function identityOf(file: string): string | undefined {
-  try {
-    const status = lstatSync(file, { throwIfNoEntry: false });
-    return status && `${status.ino}:${status.birthtimeMs}`;
-  } catch {
-    return undefined;
   }
 }

@@ -289,17 +289,26 @@ describe('verify.auto', () => {
       assert.match((await supervise('echo good > README.md')).stderr, /VibeSec verified the changes/);
     });
 
-    test('masks a secret where the sandboxed program has moved it', NEEDS_BUBBLEWRAP, async () => {
-      configure({ auto: true, commands: 'node peek.cjs' });
-      write({ 'config/.env': 'NOTE=hidden-words\n' });
+    test('shows no secret to the verification of a sandboxed run', NEEDS_BUBBLEWRAP, async (t) => {
+      configure({ auto: true, commands: 'node agent.cjs peek' });
+      const secret = path.join(project, 'config/.env');
+      t.after(() => fs.rmSync(path.join(project, 'node_modules/moved'), { recursive: true, force: true }));
       write({
-        'peek.cjs': `const fs = require('fs'), [from, to] = process.argv.slice(2);
-          if (from) fs.renameSync(from, to), fs.writeFileSync('new', '');
-          else console.log('read', fs.readFileSync('moved/.env', 'utf8'));`,
+        'node_modules/.keep': '',
+        'agent.cjs': `const fs = require('fs'), step = process.argv[2];
+          if (step === 'peek') console.log('read', fs.readFileSync('config/.env', 'utf8'));
+          else if (step === 'move') fs.renameSync('config', 'node_modules/moved'), fs.mkdirSync('config');
+          if (step !== 'peek') fs.writeFileSync(step, '');
+          while (step === 'wait' && !fs.existsSync('config/.env'));`,
       });
-      const { stderr } = await fixture.vibesec(['run', '--sandbox', '--', 'node', 'peek.cjs', 'config', 'moved']);
-      fs.rmSync(path.join(project, 'moved'), { recursive: true });
-      assert.match(stderr, /^read # Hidden/m);
+      const confined = (step) => fixture.vibesec(['run', '--sandbox', '--', 'node', 'agent.cjs', step]);
+      const running = confined('wait');
+      await eventually(() => has('wait'));
+      write({ 'config/.env': 'NOTE=hidden-words\n' });
+      assert.match((await running).stderr, /^read # Hidden/m);
+      assert.ok(
+        (await confined('move')).stderr.includes(`could not verify the changes: The directory that held ${secret}`),
+      );
     });
 
     test('runs nothing if no file has changed, the run was cancelled, or a stop hook has seen the changes', async () => {
