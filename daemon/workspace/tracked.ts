@@ -13,7 +13,9 @@ export interface Tracked {
 }
 
 /** An index written this recently could be replaced within the same tick of the file system's clock. */
-const SETTLED_MS: number = 2000;
+const SETTLED_MS: number = 100;
+/** The same where times are whole seconds, as on FAT and HFS+. */
+const COARSELY_SETTLED_MS: number = 2000;
 const MAX_KEPT: number = 8;
 
 /** Git replaces an index whole, so one with the same times and size is the same, and is listed only once. */
@@ -27,7 +29,9 @@ export async function trackedIn(
   const file = `${repository.gitDirectory}/index`;
   const status = await disk.status(file);
   const identity = JSON.stringify([file, status]);
-  const isSettled = status !== undefined && Date.now() - status.modifiedMs > SETTLED_MS;
+  const isSettled =
+    status !== undefined &&
+    Date.now() - status.modifiedMs > (status.modifiedMs % 1000 === 0 ? COARSELY_SETTLED_MS : SETTLED_MS);
   const known = kept.get(identity);
 
   async function load(): Promise<Tracked | undefined> {

@@ -142,6 +142,8 @@ rules:
       - wrangler auth token
       - doctl auth token
       - hf auth token
+      - turso db|group tokens create
+      - pscale password|service-token create
       - kubeadm token create|list
       - vault print token
       - vault token create
@@ -194,7 +196,7 @@ rules:
       - aws ssm get-parameter* --with-decryption
       - aws kms decrypt
       - gcloud ** secrets versions access !--out-file
-      - az keyvault secret show
+      - az keyvault|containerapp secret show
       - kubectl get secret|secrets|secret/*|secrets/*|secret,*|secrets,*|*,secret|*,secrets -o=yaml|json*|go-template*|template*|custom-columns*data* !-o=jsonpath={.metadata.name}|jsonpath={.type}|jsonpath={.items[*].metadata.name}
       - kubectl get secret|secrets|secret/*|secrets/* --template
       - kubectl view-secret

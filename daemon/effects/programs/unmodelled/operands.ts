@@ -9,10 +9,10 @@ import { subcommandWords } from './words.ts';
 
 const STATEMENT: RegExp =
   /(?:^|;)\s*(?:drop\s+(?:table|database|schema|keyspace)|truncate|delete\s+from|alter\s+table|update\s+\S+\s+set)\s/i;
-const RUNS_SQL: RegExp = /sql|query|statement|\bdb\b|^jdbc:|^(?:postgres(?:ql)?|mysql):\/\//i;
+const RUNS_SQL: RegExp = /sql|query|statement|\bdb2?\b|^jdbc:|^(?:postgres(?:ql)?|mysql):\/\//i;
 /** Tools that only read or store a statement, and databases that hold nothing. */
 const SPARES_DATA: RegExp =
-  /format|fmt|lint|fluff|glot|parse|explain|transpile|valid|check|generate|migration|memory|^\/tmp\/|^--(?:dry.?run|local|help)/i;
+  /grep|format|fmt|lint|fluff|glot|parse|explain|transpile|valid|check|generate|migration|memory|^\/tmp\/|^--(?:dry.?run|local|help)/i;
 
 const SENDS: RegExp = /^(?:upload|send|share|attach)$/;
 /** A secret that goes to such a place is being handed over, not disclosed. */
@@ -20,7 +20,7 @@ const KEEPS_SECRETS: RegExp = /secret|vault|env|cert|key|ssl|tls|credential/;
 
 const OUTPUT_OPTION: RegExp = /^(?:-o|--out(?:put)?(?:-?file)?)$/;
 /** Their `-o` takes no value, so what follows is a file that they read. */
-const PLAIN_O: RegExp = /^(?:\w*-)?(?:nm|otool|size|ar|open|fuser|ldd|unar|unrar)$/;
+const PLAIN_O: RegExp = /^(?:\w*-)?(?:nm|size|ar|open|fuser|unar|unrar)$/;
 
 export async function followOperands(call: Call): Promise<void> {
   const args = call.args.flatMap(apart);
@@ -33,7 +33,7 @@ export async function followOperands(call: Call): Promise<void> {
   await followOutputs(call, args);
 }
 
-/** SQL counts where the program's name, or a word before the statement, says that it runs SQL. */
+/** SQL counts where the program's name, or a word before the statement, says that it runs SQL. After `-e` it takes capitals. */
 export function followStatements(call: Call, given: readonly Value[]): void {
   const args = given.flatMap(apart);
   const at = args.findIndex(({ text }) => STATEMENT.test(text));
@@ -43,7 +43,8 @@ export function followStatements(call: Call, given: readonly Value[]): void {
     call.name,
     ...some.map(({ text }) => text).filter((text) => !/\s/.test(text)),
   ];
-  const isClient = words(at < 0 ? args : args.slice(0, at)).some((word) => RUNS_SQL.test(word));
+  const isExecuted = /^(?:-[eq]|--execute)$/.test(args[at - 1]?.text ?? '') && /^\s*[A-Z]{4}/.test(sql.text);
+  const isClient = isExecuted || words(at < 0 ? args : args.slice(0, at)).some((word) => RUNS_SQL.test(word));
   if (isClient && !words(args).some((word) => SPARES_DATA.test(word))) stateSql(call, sql, 'standard');
 }
 

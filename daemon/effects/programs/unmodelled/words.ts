@@ -1,11 +1,11 @@
 /** What the subcommands and flags of a program without a model say that it does. */
 import type { Tag } from '../../../effect.ts';
 
-/** Programs whose arguments only name things: pages, packages, tests, patterns, messages and processes. */
+/** Programs whose arguments only name things: pages, packages, tests, patterns, messages, processes and binaries. */
 const ONLY_NAMING: ReadonlySet<string> = new Set(
   `man info tldr help which whereis whatis type hash apropos compgen complete pgrep pidof ps lsof brew apt apt-get apt-cache
    dpkg dnf yum apk pacman pip pip3 shellcheck pytest jest vitest mocha rspec phpunit ctest ack ag semgrep logger
-   notify-send say`.split(/\s+/),
+   notify-send say ldd readelf objdump otool nm`.split(/\s+/),
 );
 
 const INTERPRETER: RegExp = /^(?:python[\d.]*|node|tsx|ts-node|ruby|php)$/;
@@ -19,10 +19,10 @@ const TRIAL: RegExp =
   /^(?:-h|--help|help|--dry-?run(?:=.*)?|--preview|--local|--emulator)$|(?:^|[=_/-])(?:test|testing|e2e|tmp|temp|scratch)(?:$|[_/-])/;
 
 const STORE: string = String.raw`(?:db|database|table|keyspace|bucket|volume|cluster|datasource|dataset)s?`;
-const RESOURCE: string = String.raw`(?:${STORE}|index|indexes|indices|repositor(?:y|ies)|data|redis|postgres|(?:schema|collection|disk|pool|snapshot|backup|instance|server|vm|machine|service|app|application|deployment|project|stack|namespace|org|organization|space|tenant|account|user|topic|queue|stream|repo|artifact|site|zone|secret)s?)`;
+const RESOURCE: string = String.raw`(?:${STORE}|index|indexes|indices|repositor(?:y|ies)|data|redis|postgres|(?:schema|collection|disk|pool|snapshot|backup|instance|server|vm|machine|service|app|application|deployment|environment|project|stack|namespace|org|organization|space|tenant|account|user|topic|queue|stream|repo|artifact|site|zone|secret)s?)`;
 /** A subcommand follows one of these. After any other word, `delete-user` is the name of a branch or a symbol. */
 const GROUP: RegExp = new RegExp(`^(?:${RESOURCE}|run|admin|auth|iam)$`);
-const DESTROY: string = '(?:delete|destroy|drop|terminate|truncate|wipe|purge|nuke|erase)';
+const DESTROY: string = '(?:delete|destroy|drop|terminate|truncate|wipe|purge|nuke|erase|deprovision)';
 
 /** Each is tried on the subcommands, split into their words and followed by the flags. */
 const CLAIMS: readonly (readonly [Tag, RegExp])[] = [
@@ -36,7 +36,7 @@ const CLAIMS: readonly (readonly [Tag, RegExp])[] = [
     phrase(
       '(?:print|reveal|get|show|create|generate) (?:access |api |auth |identity )?token(?= -|$)',
       '(?:auth|oauth) tokens?(?= -|$)',
-      'tokens? (?:print|reveal|create|generate)',
+      '(?:tokens?|api key) (?:print|reveal|create|generate)',
       'secrets? (?:get|show|reveal|read|access|export|decrypt)',
       '(?:get|show|reveal) secret',
       '--(?:reveal|show-(?:secrets?|tokens?|passwords?|sensitive))',
@@ -63,10 +63,11 @@ export function claimsOf([program = '', ...args]: readonly string[], hasModel: b
 /** `db:drop`, `db-drop` and `db drop` all give `db` and `drop`. What follows an option may be its value. */
 export function subcommandWords(args: readonly string[]): string[] {
   const words = args
-    .filter((arg, at) => /^[a-z][\w:-]*$/.test(arg) && !/^-[^=]+$/.test(args[at - 1] ?? ''))
+    .filter((arg, at) => /^[a-z][\w:-]*$/.test(arg) && !/^--?[^-=][^=]*$/.test(args[at - 1] ?? ''))
     .slice(0, MAX_SUBCOMMANDS)
     .flatMap((arg, at, all) => (at === 0 || GROUP.test(all[at - 1] ?? '') ? arg.split(/[:_-]/) : arg));
-  const makes = (word: string): boolean => /^(?:create|generate)$/.test(word) && !words.includes('token');
+  const isForToken = /\b(?:tokens?|api key)\b/.test(words.join(' '));
+  const makes = (word: string): boolean => /^(?:create|generate)$/.test(word) && !isForToken;
   const end = words.findIndex((word) => NAMES_NEXT.test(word) || makes(word));
   return end < 0 ? words : words.slice(0, end);
 }
