@@ -20,7 +20,6 @@ import { openLog } from './lifecycle/log.ts';
 import { watchDrift } from './lifecycle/policy-drift.ts';
 import { keepRetention } from './lifecycle/retention.ts';
 import { EXIT_SUPERSEDED } from './lifecycle/run-directory.ts';
-import { compileSooner } from './lifecycle/tuning.ts';
 import { watchOwnFiles } from './lifecycle/watch.ts';
 import { openPassphrase } from './passphrase/passphrase.ts';
 import { packageVersion, type Paths } from './paths.ts';
@@ -168,6 +167,5 @@ export async function runDaemon(paths: Paths, claim: Claim): Promise<void> {
     (why) => stop(why, EXIT_SUPERSEDED),
   );
   keepRetention({ ledger, policies, recovery }, (error) => log.warn({ err: error }, 'cannot prune'));
-  compileSooner();
   log.info({ version }, 'listening');
 }

@@ -36,6 +36,8 @@ export const RESTORE_FIRST = 100;
 export const VERIFY_FIRST = 101;
 /** The only reply that a stop hook passes on. Some agents' refusals have the status 0. */
 export const STOP_REPLY = 102;
+/** Has a shim that left out its environment ask again, with it. Nothing has been judged. */
+export const ASK_IN_FULL = 103;
 
 /** What a stub prints, and its exit status. */
 export interface StubReply {

@@ -6,6 +6,7 @@ import { packageFile, type Paths } from '../daemon/paths.ts';
 import type { Carrier } from './carrier.ts';
 import { findProgram, SHIM_LIST, SYSTEM_DIRECTORIES, toolDirectories } from './programs.ts';
 import {
+  ASK_IN_FULL,
   type HookStub,
   MAGIC,
   MAX_REQUEST_BYTES,
@@ -58,6 +59,18 @@ export function scriptsFor(paths: Paths, carrier: Carrier, { portable = false } 
     ...carrierValues(paths, carrier),
   };
 
+  const hasProc = existsSync('/proc/self/environ');
+  // The privileged daemon may not look into its user's processes, and a container's are out of sight.
+  const brief =
+    carrier.argv && hasProc && !portable && paths.protectedUid === undefined
+      ? render('ask-briefly.sh', {
+          MAGIC,
+          IS_OURS: ownerCheck(paths) ?? ':',
+          CARRIER: quoted(...carrier.argv),
+          ASK_IN_FULL: String(ASK_IN_FULL),
+        })
+      : undefined;
+
   function ask(interpreter: string, refusal: StubReply, { withBody = false } = {}): string {
     return `#!${interpreter}\n${render('ask.sh', {
       ...shared,
@@ -87,10 +100,12 @@ export function scriptsFor(paths: Paths, carrier: Carrier, { portable = false } 
       }),
     line: () => render('line.sh', { ASK: ask(quickest, COMMAND_REFUSAL, { withBody: true }) }),
     shim(name) {
-      const isQuick = dash !== undefined && IGNORE_OWN_PATH.includes(name) && existsSync('/proc/self/environ');
+      const isQuick = dash !== undefined && IGNORE_OWN_PATH.includes(name) && hasProc;
       const values = {
         ...command(name, isQuick ? dash : faithful),
         ENV: shared.ENV,
+        ASK_BRIEFLY: brief ?? '',
+        ASK_SHIM: brief ? '_vibesec_ask_shim' : '_vibesec_ask shim',
         SHIM_LIST,
         RESTORE_FIRST: String(RESTORE_FIRST),
       };
@@ -115,10 +130,9 @@ export function scriptsFor(paths: Paths, carrier: Carrier, { portable = false } 
 
 function carrierValues(paths: Paths, { argv }: Carrier): Record<string, string> {
   const relay = packageFile('dist/relay.js');
-  // Outside the state directory, another user could have put a socket there.
-  const ours = paths.run.startsWith(paths.state + path.sep) ? '' : `[ -O ${quoted(paths.run)} ] && `;
+  const check = ownerCheck(paths);
   return {
-    CARRY: argv ? `${ours}${quoted(...argv)} 2>/dev/null || ` : '',
+    CARRY: argv ? `${check ? `${check} && ` : ''}${quoted(...argv)} 2>/dev/null || ` : '',
     RELAY: quoted(relay),
     RELAY_ENVIRONMENT: [
       // An enrolled user is found by uid. Once the service has been removed, this leads to the user's own daemon.
@@ -129,6 +143,11 @@ function carrierValues(paths: Paths, { argv }: Carrier): Record<string, string> 
     NO_PACKAGE: failure(`The daemon is not running, and ${relay} is gone. Install VibeSec again if need be, then`),
     NO_NODE: failure(`The daemon is not running, and ${process.execPath} is gone. With your new Node,`),
   };
+}
+
+/** Outside the state directory, another user could have put a socket there. */
+function ownerCheck({ run, state }: Paths): string | undefined {
+  return run.startsWith(state + path.sep) ? undefined : `[ -O ${quoted(run)} ]`;
 }
 
 function failure(cause: string): string {

@@ -1,9 +1,13 @@
+/** Fewer would not repay the compiler, whose threads compete with the programs that wait. */
+const BUSY_AFTER = 300;
+let starts = 0;
+
 /**
- * Between two verdicts of a build the processor's caches go cold, and compiled code touches less memory than
- * interpreted code. Node 20 would compile the path of a verdict only after many thousands; later ones have a middle
- * tier, and no such flag. Call it once all is loaded, as Node's own modules are cached for the default flags.
+ * Call it for each program that starts under the exec gate. Between two verdicts of a build the processor's caches go
+ * cold, and compiled code touches less memory. Node 20 would compile this path only after many thousands of starts;
+ * later versions have a middle tier, and no such flag.
  */
-export function compileSooner(): void {
-  if (process.versions.node.startsWith('20.'))
+export function warmUp(): void {
+  if (++starts === BUSY_AFTER && process.versions.node.startsWith('20.'))
     process.getBuiltinModule('node:v8').setFlagsFromString('--interrupt-budget=10000');
 }

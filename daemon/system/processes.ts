@@ -44,12 +44,16 @@ export function isAlive({ pid, key }: ProcessFacts): boolean {
   return factsOf(pid)?.key === key;
 }
 
-/** A variable of the environment that the process started with, where the kernel shows it. */
+/** The `NAME=value` entries that the process started with, where the kernel shows them. */
+export function variablesOf(pid: number): string[] | undefined {
+  if (darwin) return darwin.stringsOf(pid)?.environment;
+  return unlessGone(() => readFileSync(`/proc/${pid}/environ`, 'utf8').split('\0'));
+}
+
 export function variableOf(pid: number, name: string): string | undefined {
-  const environment = darwin
-    ? darwin.stringsOf(pid)?.environment
-    : unlessGone(() => readFileSync(`/proc/${pid}/environ`, 'utf8').split('\0'));
-  return environment?.findLast((entry) => entry.startsWith(`${name}=`))?.slice(name.length + 1);
+  return variablesOf(pid)
+    ?.findLast((entry) => entry.startsWith(`${name}=`))
+    ?.slice(name.length + 1);
 }
 
 /** The path of the program that the process runs: for a script, its interpreter. */

@@ -11,7 +11,6 @@ import { getSystemErrorMap } from 'node:util';
 import { messageOf } from '../../daemon/errors.ts';
 import type { SessionReport } from '../../daemon/gate/report.ts';
 import { readInstance } from '../../daemon/lifecycle/run-directory.ts';
-import { compileSooner } from '../../daemon/lifecycle/tuning.ts';
 import { allProcesses } from '../../daemon/system/processes.ts';
 import { signalProcess } from '../../daemon/system/signal.ts';
 import { visibleLine } from '../../daemon/text.ts';
@@ -84,7 +83,6 @@ async function supervise({ run, launch, fallbackEnv, ownGroup }: Plan, filter: L
   process.off('disconnect', leave);
   detach();
   watch(started.pid);
-  compileSooner();
   // A restarted daemon must learn of the session, to list it and to keep its time. This also keeps Node alive.
   setInterval(() => void link.revive().catch(() => undefined), REVIVE_MS);
 }

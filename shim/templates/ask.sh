@@ -21,9 +21,11 @@ _vibesec_relay() {
   printf %s @NO_NODE@
 }
 
+# _vibesec_hear [STATUS]: with a STATUS, returns that if nothing at all arrives.
 _vibesec_hear() {
   _vibesec_why='The daemon gave no answer. Run `vibesec start`, or `vibesec doctor` if it is already running.'
   while IFS=' ' read -r _vibesec_pid _vibesec_word _vibesec_text; do
+    set --
     case $_vibesec_word in
       end:*) printf %b "$_vibesec_text"; return "${_vibesec_word#end:}" ;;
       say) printf %b "$_vibesec_text" >&2 ;;
@@ -32,6 +34,7 @@ _vibesec_hear() {
       fail) _vibesec_why=$_vibesec_text; break ;;
     esac
   done
+  [ "$#" = 0 ] || return "$1"
   printf %s @REFUSAL_STDOUT@
   printf '%s%b\n' @REFUSAL_STDERR@ "$_vibesec_why" >&2
   return @REFUSAL_STATUS@

@@ -1,4 +1,4 @@
-_vibesec_ask shim "$_vibesec_real" @NAME@ "$@" && exec "$_vibesec_real" "$@"
+@ASK_SHIM@ "$_vibesec_real" @NAME@ "$@" && exec "$_vibesec_real" "$@"
 _vibesec_status=$?
 [ "$_vibesec_status" = @RESTORE_FIRST@ ] || exit "$_vibesec_status"
 # Capturing a reply costs a process, so the variables that dash has dropped are fetched only when there are any.

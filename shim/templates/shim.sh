@@ -1,4 +1,5 @@
 @ASK@
+@ASK_BRIEFLY@
 # The real program is the next of this name on PATH, so a wrapper that comes before the shim is not run again.
 _vibesec_real= _vibesec_passed= _vibesec_rest=$PATH:
 while [ -n "$_vibesec_rest" ]; do

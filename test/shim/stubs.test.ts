@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { after, describe, test } from 'node:test';
@@ -102,6 +103,24 @@ describe('a shim', async () => {
     assert.deepEqual([action.cwd, action.env.LINES_OF, action.envIsExact], [guard.project, 'a\nb=c', true]);
     assert.deepEqual([caller.route, caller.runner], ['shim', running.child.pid]);
   });
+
+  const unshare = ['-Urpf', '--mount-proc'];
+  const canUnshare = process.platform === 'linux' && spawnSync('unshare', [...unshare, 'true']).status === 0;
+  test(
+    'tells it the environment, once, from another pid namespace too',
+    { skip: !canUnshare && 'needs user namespaces' },
+    async () => {
+      const before = guard.asked.length;
+      const { status } = await guard.run('unshare', [...unshare, shim('rm'), '-f', 'none'], {
+        env: { ...env, INSIDE: 'yes' },
+      });
+      assert.equal(status, 0);
+      assert.deepEqual(
+        guard.asked.slice(before).map(({ action }) => action.env.INSIDE),
+        ['yes'],
+      );
+    },
+  );
 
   test('passes on arguments that are not text', async () => {
     const script = `sh -c 'printf %s "$1" | od -An -tx1' sh "$(printf '\\377\\001\\201\\n\\200')"`;

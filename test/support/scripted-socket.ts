@@ -4,7 +4,13 @@ import { createServer } from 'node:net';
 import path from 'node:path';
 import { resolvePaths } from '../../daemon/paths.ts';
 import { serveConnection } from '../../daemon/server/agent-socket/connection.ts';
-import { answerDropped, answerLine, answerShell, answerShim } from '../../daemon/server/agent-socket/routes.ts';
+import {
+  answerBriefShim,
+  answerDropped,
+  answerLine,
+  answerShell,
+  answerShim,
+} from '../../daemon/server/agent-socket/routes.ts';
 import { localWorkspace } from '../../daemon/workspace/local.ts';
 import { writeStubs } from '../../shim/stubs.ts';
 import { makeFixture } from './fixture.ts';
@@ -40,6 +46,7 @@ export async function scriptedSocket({ carriers, shims, sendTimeoutMs = 10_000 }
   const routes = {
     hook: async (frame) => ({ stdout: frame.body, stderr: frame.operands.join('|'), status: 7 }),
     shim: (frame, client) => answerShim(gate, frame, client),
+    'brief-shim': (frame, client) => answerBriefShim(gate, frame, client),
     dropped: answerDropped,
     line: (frame, client) => answerLine(gate, frame, client),
     shell: (frame, client) => answerShell(gate, paths, localWorkspace(), frame, client),

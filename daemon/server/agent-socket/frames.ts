@@ -73,15 +73,21 @@ export class FrameReader {
     const fields = this.#fields;
     const [, pid, cwd = '', , route = ''] = fields;
     const operands = fields.slice(HEADER_FIELDS + 1, this.#environmentStart);
-    const env = Object.create(null) as Record<string, string>;
-    for (const entry of fields.slice(this.#environmentStart)) {
-      const equals = entry.indexOf('=');
-      if (equals > 0) env[entry.slice(0, equals)] = entry.slice(equals + 1);
-    }
+    const env = environmentOf(fields.slice(this.#environmentStart));
     this.#fields = [];
     this.#bytes = 0;
     this.#environmentStart = Infinity;
     this.#inBody = false;
     return { pid: Number(pid), cwd, route, operands, env, body };
   }
+}
+
+/** From entries of the form `NAME=value`. */
+export function environmentOf(entries: readonly string[]): Environment {
+  const env = Object.create(null) as Record<string, string>;
+  for (const entry of entries) {
+    const equals = entry.indexOf('=');
+    if (equals > 0) env[entry.slice(0, equals)] = entry.slice(equals + 1);
+  }
+  return env;
 }

@@ -3,18 +3,19 @@ import * as z from 'zod';
 import { markOf } from '../../../shim/guarded-shell.ts';
 import { type Invocation, parseInvocation } from '../../../shim/invocation.ts';
 import { launchText, pipedLaunchText, READ_STDIN } from '../../../shim/launch.ts';
-import { REFUSED, RESTORE_FIRST, type StubReply } from '../../../shim/protocol.ts';
+import { ASK_IN_FULL, REFUSED, RESTORE_FIRST, type StubReply } from '../../../shim/protocol.ts';
 import { DIALECTS } from '../../../shim/shells.ts';
 import { quoted } from '../../../shim/template.ts';
 import type { Step } from '../../action.ts';
 import { UserError } from '../../errors.ts';
 import type { Gate, Ruling } from '../../gate/gate.ts';
 import type { Paths } from '../../paths.ts';
+import { factsOf, variablesOf } from '../../system/processes.ts';
 import { visibleLine } from '../../text.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { adaptClaudeCode, type Adapted } from './claude-code.ts';
 import type { Client } from './connection.ts';
-import type { Frame } from './frames.ts';
+import { environmentOf, type Frame } from './frames.ts';
 import { readLine } from './line.ts';
 
 const dialectName = z.enum(DIALECTS);
@@ -28,6 +29,12 @@ export async function answerShim(gate: Gate, frame: Frame, client: Client): Prom
   const ruling = await decide(gate, 'shim', { tool: 'exec', argv, file }, frame, client);
   if (ruling.result !== 'proceed') return replyTo(ruling);
   return { status: droppedByDash(frame).length > 0 ? RESTORE_FIRST : 0 };
+}
+
+/** The same, from a stub that has sent no environment. In another pid namespace, its pid is not the one that we see. */
+export async function answerBriefShim(gate: Gate, frame: Frame, client: Client): Promise<StubReply> {
+  const variables = factsOf(client.peer.pid)?.parent === frame.pid ? variablesOf(frame.pid) : undefined;
+  return variables ? answerShim(gate, { ...frame, env: environmentOf(variables) }, client) : { status: ASK_IN_FULL };
 }
 
 /** Gives the stub back the variables that its shell has dropped, as shell words. */

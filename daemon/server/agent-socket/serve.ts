@@ -22,7 +22,7 @@ import { type Client, serveConnection, type Service } from './connection.ts';
 import { answerExec } from './exec.ts';
 import type { Frame } from './frames.ts';
 import { withRelays } from './relays.ts';
-import { answerDropped, answerLine, answerShell, answerShim } from './routes.ts';
+import { answerBriefShim, answerDropped, answerLine, answerShell, answerShim } from './routes.ts';
 import { answerRun } from './runs.ts';
 
 export interface AgentSocketOptions {
@@ -63,6 +63,8 @@ export async function serveAgentSocket(options: AgentSocketOptions): Promise<{ s
       }
       case 'shim':
         return answerShim(gate, frame, client);
+      case 'brief-shim':
+        return answerBriefShim(gate, frame, client);
       case 'mcp': {
         const { answerMcp } = await import('../../mcp/answer.ts');
         const proxy = { cwd: frame.cwd, env: frame.env, caller: { ...client, route: 'mcp' } } as const;
