@@ -6,6 +6,7 @@ import { codeOf, UserError } from '../errors.ts';
 import { packageFile, packageVersion, type Paths } from '../paths.ts';
 import { signalProcess } from '../system/signal.ts';
 import { checkRunDirectory, EXIT_ALREADY_RUNNING, EXIT_SUPERSEDED, readInstance } from './run-directory.ts';
+import { ONE_COMPILER_THREAD } from './tuning.ts';
 
 const START_TIMEOUT_MS = 30_000;
 const STOP_TIMEOUT_MS = 10_000;
@@ -101,7 +102,7 @@ export function serviceLog(uid: number): string {
 /** False if another daemon holds the lock but does not listen. */
 async function launch(paths: Paths, deadline: number): Promise<boolean> {
   const { spawn } = await import('node:child_process');
-  const child = spawn(process.execPath, [packageFile('dist/vibesecd.js')], {
+  const child = spawn(process.execPath, [ONE_COMPILER_THREAD, packageFile('dist/vibesecd.js')], {
     cwd: '/',
     detached: true,
     stdio: ['ignore', 'ignore', 'pipe'],

@@ -1,4 +1,7 @@
-/** Fewer would not repay the compiler, whose threads compete with the programs that wait. */
+/** With Node's four, the compiler's threads can take every core from the program that waits for its verdict. */
+export const ONE_COMPILER_THREAD = '--v8-pool-size=1';
+
+/** Fewer would not repay the compiler, which competes with the programs that wait. */
 const BUSY_AFTER = 300;
 let starts = 0;
 

@@ -3,10 +3,11 @@ import { randomInt } from 'node:crypto';
 import { once } from 'node:events';
 import { readFileSync, realpathSync, statSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
-import { release } from 'node:os';
 import type { Environment } from '../../daemon/action.ts';
 import { UserError } from '../../daemon/errors.ts';
+import { ONE_COMPILER_THREAD } from '../../daemon/lifecycle/tuning.ts';
 import { packageFile } from '../../daemon/paths.ts';
+import { kernelIsAtLeast } from '../../daemon/system/kernel.ts';
 import { PROGRAM_SIGNALS } from '../../daemon/system/signal.ts';
 import { findProgram } from '../programs.ts';
 import { type Enclosure, proxyVariables, type Site } from './backend.ts';
@@ -35,9 +36,15 @@ export async function openBubblewrap({
   writeFileSync(`${directory}/filter`, sandboxFilter({ pinsCpus: cpus !== undefined }));
 
   const orders: BridgeOrders = { channel: `${INSIDE}/channel`, proxyPort, ports: plan.ports };
-  const bridge = [process.execPath, packageFile('dist/bridge.js'), JSON.stringify(orders), ...launch.argv];
+  const bridge = [
+    process.execPath,
+    ONE_COMPILER_THREAD,
+    packageFile('dist/bridge.js'),
+    JSON.stringify(orders),
+    ...launch.argv,
+  ];
   // Before Linux 5.14 this limit would count the user's processes outside the sandbox too.
-  const countsOwn = release().localeCompare('5.14', 'en', { numeric: true }) >= 0;
+  const countsOwn = kernelIsAtLeast(5, 14);
   const limited = countsOwn ? [utility('prlimit'), `--nproc=${processes}`, '--', ...bridge] : bridge;
   const mounts: Mount[] = [
     { kind: 'scratch', path: '/dev/shm' },

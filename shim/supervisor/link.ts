@@ -1,9 +1,9 @@
-import { once } from 'node:events';
-import { createConnection, type Socket } from 'node:net';
+import type { Socket } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { UserError } from '../../daemon/errors.ts';
 import { ensureDaemon, isListening } from '../../daemon/lifecycle/ensure.ts';
 import type { Paths } from '../../daemon/paths.ts';
+import { connectToAgentSocket } from '../connect.ts';
 import { MAX_UNANSWERED, readReplyLine, requestText, SILENCE_SECONDS } from '../protocol.ts';
 
 export interface Request {
@@ -56,9 +56,9 @@ export function openLink(paths: Paths, greeting?: Request): Link {
   let closed = false;
 
   async function connect(): Promise<Socket> {
-    await ensureDaemon(paths);
-    const socket = createConnection(paths.agentSocket);
-    await once(socket, 'connect');
+    // Whoever started a supervisor has just seen to it that the daemon is not an older one.
+    if (!greeting) await ensureDaemon(paths);
+    const socket = await connectToAgentSocket(paths);
     let rest = '';
     socket.setEncoding('utf8').on('data', (text: string) => {
       const lines = (rest + text).split('\n');

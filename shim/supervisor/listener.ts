@@ -1,5 +1,5 @@
 import { existsSync, readFileSync } from 'node:fs';
-import { release } from 'node:os';
+import { kernelIsAtLeast } from '../../daemon/system/kernel.ts';
 import { addressOf, declare, offThread } from '../../daemon/system/native.ts';
 import { type Abi, ABIS, buildFilter, NEW_LISTENER } from './abi.ts';
 
@@ -41,7 +41,7 @@ const MAX_WAIT_MS = 500;
 export async function installFilter(): Promise<Listener | string> {
   const abis = ABIS[process.arch];
   if (process.platform !== 'linux' || !abis) return 'it needs Linux on x86-64 or arm64';
-  if (release().localeCompare('5.6', 'en', { numeric: true }) < 0) return 'it needs Linux 5.6 or later';
+  if (!kernelIsAtLeast(5, 6)) return 'it needs Linux 5.6 or later';
   if (existsSync(YAMA) && Number(readFileSync(YAMA, 'utf8')) > (process.geteuid?.() === 0 ? 2 : 1))
     return "kernel.yama.ptrace_scope forbids reading a program's arguments";
 

@@ -1,6 +1,7 @@
 import { spawn } from 'node:child_process';
 import { MARK_VARIABLE } from '../../daemon/gate/mark.ts';
 import { INHERITED } from '../../daemon/lifecycle/ensure.ts';
+import { ONE_COMPILER_THREAD } from '../../daemon/lifecycle/tuning.ts';
 import { packageFile } from '../../daemon/paths.ts';
 import type { Ending, Launch, Run } from './plan.ts';
 
@@ -11,7 +12,7 @@ export type Supervise = (launch: Launch, locate?: () => number | undefined) => P
 export function startSupervisor(run: Run): Supervise {
   // Node makes a pipe non-blocking when it first uses it, and starting a child undoes that: so this must come first.
   void process.stderr;
-  const args = ['--no-warnings', packageFile('dist/supervisor.js')];
+  const args = ['--no-warnings', ONE_COMPILER_THREAD, packageFile('dist/supervisor.js')];
   const supervisor = spawn(process.execPath, args, {
     stdio: ['inherit', 'inherit', 'inherit', 'ipc'],
     env: {

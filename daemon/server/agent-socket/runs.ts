@@ -97,8 +97,10 @@ export async function answerRun(options: AgentSocketOptions, frame: Frame, clien
   const isVerified = kind === 'run' && (await verifier.prompted(visitorIn(id)));
   // A shell that was given a command or a script ends at once, and its actions take their own checkpoints.
   const lasts = kind === 'run' || command.length === 1;
-  const checkpoint = lasts && options.gate.notice('start', { route: 'exec-gate', session: id }, {}, frame.cwd);
+  const checkpoint = (): Promise<void> =>
+    options.gate.notice('start', { route: 'exec-gate', session: id }, {}, frame.cwd);
   // A failed verification offers it as the way back, so it must hold none of the program's work.
-  if (isVerified) await checkpoint;
+  if (isVerified) await checkpoint();
+  else if (lasts) setImmediate(() => void checkpoint());
   return opened;
 }

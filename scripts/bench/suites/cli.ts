@@ -12,8 +12,6 @@ const SIMPLE: readonly string[] = [
   'pending',
   'sessions',
   'env',
-  'exec true',
-  'shell -c true',
   'token list',
   'checkpoint list',
   'completion bash',
@@ -31,6 +29,8 @@ const OTHERS: readonly string[] = [
   'review status',
   'checkpoint',
   'checkpoint diff 1',
+  'exec true',
+  'shell -c true',
   'run -q -- true',
 ];
 
