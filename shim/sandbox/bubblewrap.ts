@@ -3,6 +3,7 @@ import { randomInt } from 'node:crypto';
 import { once } from 'node:events';
 import { readFileSync, realpathSync, statSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
+import { dirname } from 'node:path';
 import type { Environment } from '../../daemon/action.ts';
 import { UserError } from '../../daemon/errors.ts';
 import { ONE_COMPILER_THREAD } from '../../daemon/lifecycle/tuning.ts';
@@ -20,6 +21,9 @@ const ISOLATION = ['--unshare-user', '--unshare-all', '--cap-drop', 'ALL', '--di
 /** The kernel lets uid 0 change its settings without any capability, through /proc or a file system mounted anew. */
 const FOR_ROOT: readonly string[] =
   process.geteuid?.() === 0 ? ['--disable-userns', '--ro-bind', '/proc/sys', '/proc/sys'] : [];
+
+/** What is mounted below it first can't be reached afterwards. */
+const COVERED = '/dev/shm';
 
 /** Without `--new-session`, so that the terminal, Ctrl-C and job control work. The filter keeps it from typing there. */
 export async function openBubblewrap({
@@ -47,13 +51,14 @@ export async function openBubblewrap({
   const countsOwn = kernelIsAtLeast(5, 14);
   const limited = countsOwn ? [utility('prlimit'), `--nproc=${processes}`, '--', ...bridge] : bridge;
   const mounts: Mount[] = [
-    { kind: 'scratch', path: '/dev/shm' },
+    { kind: 'scratch', path: COVERED },
     ...plan.mounts,
     ...hostSockets(plan.mounts, run.paths.agentSocket),
   ];
   const enclosed = [
     ...[program, ...ISOLATION, '--info-fd', '8', '--seccomp', '9'],
     ...['--proc', '/proc', ...FOR_ROOT, '--dev', '/dev', '--ro-bind', directory, INSIDE],
+    ...pinWords(plan.mounts),
     ...mounts.flatMap((mount) => mountWords(mount, directory)),
     ...['/', '/dev', ...mounts.filter(({ kind }) => kind === 'empty').map(({ path }) => path)].flatMap((path) => [
       '--remount-ro',
@@ -98,6 +103,27 @@ function mountWords({ kind, path, source = path }: Mount, directory: string): st
     case 'link':
       return ['--symlink', source, path];
   }
+}
+
+/**
+ * Keeps the directories above a guarded file from being renamed, which would take it out of the next sandbox's sight.
+ * The kernel refuses that for a directory with a mount on it anywhere. So the mounts go on a second, unreachable view,
+ * and files can still be moved in and out.
+ */
+function pinWords(mounts: readonly Mount[]): string[] {
+  const byPath = new Map(mounts.map((mount) => [mount.path, mount]));
+  const pinned = new Map<string, Set<string>>();
+  for (const { path } of mounts.filter(({ fragile }) => fragile)) {
+    const holder = mountOver(byPath, dirname(path));
+    if (holder?.kind !== 'write') continue;
+    for (let above = dirname(path); above !== holder.path; above = dirname(above))
+      pinned.set(holder.path, (pinned.get(holder.path) ?? new Set<string>()).add(above.slice(holder.path.length)));
+  }
+  return [...pinned].flatMap(([holder, below], index) => {
+    const view = `${COVERED}/${index}`;
+    const deepestFirst = [...below].sort((one, other) => other.length - one.length);
+    return ['--bind', holder, view, ...deepestFirst.flatMap((directory) => ['--tmpfs', view + directory])];
+  });
 }
 
 /** A socket can be connected to even where it is mounted read-only, so each one that would be seen is covered. */

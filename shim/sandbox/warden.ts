@@ -1,7 +1,7 @@
 import { lstatSync, readdirSync, readFileSync, renameSync, statSync } from 'node:fs';
 import { visibleLine } from '../../daemon/text.ts';
 import type { Enclosure } from './backend.ts';
-import { identityOf } from './masks.ts';
+import { identityOf, watchMasks } from './masks.ts';
 import type { SandboxPlan } from './plan.ts';
 
 const INTERVAL_MS = 200;
@@ -12,6 +12,7 @@ export async function startWarden(plan: SandboxPlan, enclosure: Enclosure): Prom
   const notices = new Set<string>();
   // A mount is on a file, not on its name: an editor or git that saves by renaming takes it away.
   const covered = plan.mounts.filter(({ fragile }) => fragile).map((mount) => ({ mount, was: identityOf(mount.path) }));
+  const moved = watchMasks(plan);
   let round = Promise.resolve();
   let timer: NodeJS.Timeout | undefined = setTimeout(next, INTERVAL_MS);
 
@@ -55,6 +56,9 @@ export async function startWarden(plan: SandboxPlan, enclosure: Enclosure): Prom
       timer = undefined;
       await round;
       setAside();
+      const lost = moved();
+      if (lost)
+        notices.add(`The directory that held ${lost} has moved. If that is a secret, a later sandbox may not hide it.`);
       for (const file of plan.watched.filter(holdsSomething))
         notices.add(`${file} is new. An agent obeys it, also outside the sandbox, so read it.`);
       for (const [index, file] of plan.rewritten.entries())

@@ -59,6 +59,22 @@ describe('the files of a bubblewrap sandbox', NEEDS_BUBBLEWRAP, () => {
     ]);
   });
 
+  it('keep a secret where the next sandbox will find it, while the files around it can move', async (t) => {
+    const fixture = sandboxFixture(t);
+    writeFiles(fixture.project, {
+      'apps/web/.env': 'NOTE=hidden-words\n',
+      'apps/web/a.ts': 'a',
+      'apps/docs/b.md': 'b',
+    });
+    await fixture.expectInside([
+      ['fs.renameSync("apps/web", "moved")', 'EBUSY'],
+      ['fs.renameSync("apps", "moved")', 'EBUSY'],
+      ['(fs.renameSync("apps/web/a.ts", "a.ts"), read("a.ts"))', 'a'],
+      ['(fs.renameSync("apps/docs", "manual"), read("manual/b.md"))', 'b'],
+      ['fs.readdirSync("/dev/shm").join()', ''],
+    ]);
+  });
+
   it("hold a worktree's git directory, and not the other worktrees", async (t) => {
     const fixture = sandboxFixture(t);
     const [cwd, other] = ['task', 'other'].map((name) => path.join(fixture.root, name));

@@ -297,18 +297,22 @@ describe('verify.auto', () => {
         'node_modules/.keep': '',
         'agent.cjs': `const fs = require('fs'), step = process.argv[2];
           if (step === 'peek') console.log('read', fs.readFileSync('config/.env', 'utf8'));
-          else if (step === 'move') fs.renameSync('config', 'node_modules/moved'), fs.mkdirSync('config');
           if (step !== 'peek') fs.writeFileSync(step, '');
-          while (step === 'wait' && !fs.existsSync('config/.env'));`,
+          while (step === 'wait' && !fs.existsSync('config/.env'));
+          while (step === 'move' && !fs.existsSync('node_modules/moved'));`,
       });
       const confined = (step) => fixture.vibesec(['run', '--sandbox', '--', 'node', 'agent.cjs', step]);
       const running = confined('wait');
       await eventually(() => has('wait'));
       write({ 'config/.env': 'NOTE=hidden-words\n' });
       assert.match((await running).stderr, /^read # Hidden/m);
-      assert.ok(
-        (await confined('move')).stderr.includes(`could not verify the changes: The directory that held ${secret}`),
-      );
+      // Under bubblewrap only the host can do this.
+      const moving = confined('move');
+      await eventually(() => has('move'));
+      fs.renameSync(path.dirname(secret), path.join(project, 'node_modules/moved'));
+      const { stderr } = await moving;
+      assert.ok(stderr.includes(`could not verify the changes: The directory that held ${secret}`));
+      assert.match(stderr, /a later sandbox may not hide it/);
     });
 
     test('runs nothing if no file has changed, the run was cancelled, or a stop hook has seen the changes', async () => {
