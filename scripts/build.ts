@@ -13,7 +13,7 @@ const PROGRAMS: Record<string, string> = {
   sdk: 'client/sdk/index.ts',
 };
 
-const NATIVE: string[] = ['better-sqlite3', 'koffi', '@napi-rs/keyring', '@parcel/watcher'];
+const NATIVE: string[] = ['better-sqlite3', 'koffi', '@napi-rs/keyring'];
 
 /** Nearly every command loads these, with their imports. One chunk of them all is read sooner than a chunk each. */
 const COMMON: RegExp = /\/client\/cli\/(?:daemon|output)\.ts$/;

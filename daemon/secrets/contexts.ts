@@ -106,7 +106,12 @@ export const CONTEXT_DETECTORS: readonly Detector[] = [
     triggers: ['pass', 'secret', 'token', 'key', 'auth', 'cookie'],
     pattern: new RegExp(raw`${NAME_END}${GAP}(?!-)${VALUE}`, 'y'),
     applies: (text, start) => hasSecretName(text, start, FLAG_NAME),
-    alarms: (secret) => isPassword(secret) && secret.length >= 8 && looksRandom(secret) && !NOT_A_TOKEN.test(secret),
+    alarms: (secret) =>
+      isPassword(secret) &&
+      secret.length >= 8 &&
+      looksRandom(secret) &&
+      !NOT_A_TOKEN.test(secret) &&
+      !SECRET_REFERENCE.test(secret),
   },
   {
     id: 'aws-secret-key',
@@ -136,6 +141,9 @@ export const CONTEXT_DETECTORS: readonly Detector[] = [
 
 const MADE_UP_HOST: RegExp =
   /^@(?:[\w.-]*\b(?:example(?:\.\w+)?|test|invalid|localhost)|127\.0\.0\.1|host(?:name)?)(?![\w.-])/i;
+
+/** Says where a secret is, as in `docker build --secret id=npmrc,src=.npmrc`. */
+const SECRET_REFERENCE: RegExp = /^(?:id|type|src|source|env|target)=[^=]/;
 
 /** Code, paths, addresses, prose, hashes and the scope of an AWS signature, which are often assigned to secret names. */
 const NOT_A_TOKEN: RegExp =

@@ -8,11 +8,13 @@ export interface Scratch {
   readonly remove: () => void;
 }
 
+const SWEEP: string = `read -r _; ${REMOVE_TREE}`;
+
 /** A private directory that does not outlast this process, however that ends. */
 export function makeScratch(parent: string, prefix: string): Scratch {
   const directory = mkdtempSync(path.join(realpathSync(parent), prefix));
   // The pipe closes when this process dies. Detached, so that a signal to the whole group spares the sweeper.
-  const sweeper = spawn('/bin/sh', ['-c', `read -r _; ${REMOVE_TREE}`, directory], {
+  const sweeper = spawn('/bin/sh', ['-c', SWEEP, directory], {
     cwd: '/',
     env: { PATH: SYSTEM_PATH },
     stdio: ['pipe', 'ignore', 'ignore'],

@@ -101,6 +101,7 @@ test('placeholders, documented examples, hashes and code do not alarm', () => {
     'password: "Contraseña1234Olvidada", password_hint: "パスワードを入力してください12345"',
     'token = "reset_password_token_v2"',
     '-----BEGIN RSA PRIVATE KEY-----\n...\n-----END RSA PRIVATE KEY-----',
+    'docker build --secret id=npmrc,src=$HOME/.npmrc .; docker service create --secret source=db2,target=Pw_9 x',
     'docker run -p 8080:80 mysql; git commit -m "add login -p flag"',
     fs.readFileSync(packageFile('package-lock.json'), 'utf8'),
   ]) {

@@ -1,6 +1,7 @@
-import { readdir } from 'node:fs/promises';
+import { existsSync, type FSWatcher, watch } from 'node:fs';
+import { lstat, readdir } from 'node:fs/promises';
 import path from 'node:path';
-import { type AsyncSubscription, type Event, type Options, subscribe } from '@parcel/watcher';
+import { codeOf } from '../../errors.ts';
 
 export interface Listener {
   /** A file or directory was made, written or deleted. It may be named more than once. */
@@ -8,75 +9,75 @@ export interface Listener {
   readonly onFailure: (error: unknown) => void;
 }
 
-/** Never watched, so that an install or git's own work costs nothing. */
-const UNWATCHED_NAMES: readonly string[] = ['node_modules', '.venv', '__pycache__'];
-const UNWATCHED: readonly string[] = [
-  `**/{${UNWATCHED_NAMES.join()}}`,
-  '**/.git/{objects,logs,refs,modules,worktrees,lfs}',
-].flatMap((glob) => [glob, `${glob}/**`]);
-
-const HAS_INOTIFY: boolean = process.platform === 'linux';
-/** Left to choose, the library would start whichever `watchman` it finds on PATH. */
-const OPTIONS: Options = { backend: HAS_INOTIFY ? 'inotify' : 'fs-events', ignore: [...UNWATCHED] };
-
-/** Listens below a directory until the returned function is called. */
-export async function listenForChanges(root: string, { onChange, onFailure }: Listener): Promise<() => Promise<void>> {
-  const subscriptions = new Map<string, AsyncSubscription>();
-  let queue: Promise<void> = Promise.resolve();
-  let isClosed = false;
-
-  function hear(error: Error | null, events: readonly Event[] = []): void {
-    if (error) onFailure(error);
-    for (const { path: file } of events) onChange(file);
-    queue = queue.then(() => keepUp(events)).catch(onFailure);
-  }
-
-  async function keepUp(events: readonly Event[]): Promise<void> {
-    for (const { type, path: file } of events) {
-      if (isClosed) return;
-      if (type === 'delete') await drop(file);
-      // To inotify, a directory that is deleted and made again at once is an update.
-      else if (type === 'create' || HAS_INOTIFY) await adopt(file);
-    }
-  }
-
-  /**
-   * A directory that arrives with contents, by `mv`, `mkdir -p` or a checkout, is one event, and inotify is not told of
-   * the directories in it. They get a subscription of their own.
-   */
-  async function adopt(directory: string): Promise<void> {
-    if (directory === root || path.basename(directory) === '.git') return;
-    const entries = await readdir(directory, { withFileTypes: true }).catch(() => []);
-    if (HAS_INOTIFY && entries.some((entry) => entry.isDirectory())) {
-      await drop(directory);
-      await subscribe(directory, hear, OPTIONS).then(
-        (subscription) => subscriptions.set(directory, subscription),
-        // It may be gone again.
-        (error: unknown) => readdir(directory).then(() => onFailure(error), ignore),
-      );
-    }
-    if (entries.length > 0) await announce(directory);
-  }
-
-  async function announce(directory: string): Promise<void> {
-    for (const entry of await readdir(directory, { withFileTypes: true }).catch(() => [])) {
-      const file = path.join(directory, entry.name);
-      if (!entry.isDirectory()) onChange(file);
-      else if (entry.name !== '.git' && !UNWATCHED_NAMES.includes(entry.name)) await announce(file);
-    }
-  }
-
-  async function drop(directory: string): Promise<void> {
-    await subscriptions.get(directory)?.unsubscribe().catch(ignore);
-    subscriptions.delete(directory);
-  }
-
-  subscriptions.set(root, await subscribe(root, hear, OPTIONS));
-  return async () => {
-    isClosed = true;
-    await queue;
-    for (const directory of subscriptions.keys()) await drop(directory);
-  };
+interface Watched {
+  readonly watcher: FSWatcher;
+  readonly children: Set<string>;
 }
 
-function ignore(): void {}
+/** Never watched, so that an install or git's own work costs nothing. */
+const UNWATCHED: RegExp =
+  /\/(?:node_modules|\.venv|__pycache__|\.git\/(?:objects|logs|refs|modules|worktrees|lfs))(?:\/|$)/;
+
+/** On Linux, Node's `recursive` would watch every file, with no way to leave any out. */
+const EACH_DIRECTORY: boolean = process.platform === 'linux';
+
+/**
+ * Listens below a directory until the returned function is called. Not through @parcel/watcher, which drops the events
+ * that arrive while it hands earlier ones over.
+ */
+export async function listenForChanges(root: string, { onChange, onFailure }: Listener): Promise<() => Promise<void>> {
+  const watched = new Map<string, Watched>();
+  const isWanted = (file: string): boolean => !UNWATCHED.test(file.slice(root.length));
+  let isClosed = false;
+
+  function hear(directory: string, event: string, name: string | null): void {
+    const file = path.join(directory, name ?? '.');
+    // What happens to any other directory is heard in its parent.
+    if (file === directory ? file !== root || existsSync(root) : !isWanted(file)) return;
+    onChange(file);
+    if (EACH_DIRECTORY && event === 'rename') queue = queue.then(() => renew(file)).catch(onFailure);
+  }
+
+  /** A directory that arrives with contents, by `mv`, `mkdir -p` or a checkout, is one event. */
+  async function renew(file: string): Promise<void> {
+    drop(file);
+    if ((await lstat(file).catch(() => undefined))?.isDirectory()) await adopt(file, path.basename(file) !== '.git');
+  }
+
+  async function adopt(directory: string, isNew: boolean): Promise<void> {
+    if (isClosed) return;
+    try {
+      // The last part of this path is the name that the directory's own events get.
+      const watcher = watch(`${directory}/.`, { recursive: !EACH_DIRECTORY }, (...event) => hear(directory, ...event));
+      watched.set(directory, { watcher: watcher.on('error', onFailure), children: new Set() });
+      watched.get(path.dirname(directory))?.children.add(directory);
+    } catch (error) {
+      if (directory === root || !/^(?:ENOENT|ENOTDIR|EACCES)$/.test(codeOf(error) ?? '')) throw error;
+    }
+    for (const entry of EACH_DIRECTORY ? await readdir(directory, { withFileTypes: true }).catch(() => []) : []) {
+      const file = path.join(directory, entry.name);
+      if (!isWanted(file)) continue;
+      // A new repository's sample hooks are no news.
+      if (entry.isDirectory()) await adopt(file, isNew && entry.name !== '.git');
+      else if (isNew) onChange(file);
+    }
+  }
+
+  function drop(directory: string): void {
+    const { watcher, children = [] } = watched.get(directory) ?? {};
+    watcher?.close();
+    watched.delete(directory);
+    watched.get(path.dirname(directory))?.children.delete(directory);
+    for (const child of children) drop(child);
+  }
+
+  async function close(): Promise<void> {
+    isClosed = true;
+    await queue.catch(() => undefined);
+    drop(root);
+  }
+
+  let queue: Promise<void> = adopt(root, false);
+  await queue.catch((error: Error) => close().then(() => Promise.reject(error)));
+  return close;
+}
