@@ -9,6 +9,8 @@ import { CACHE, installOutside } from './npm-cache.ts';
 /** Honest work that starts many programs, for the exec gate's end-to-end test and its benchmark. */
 export interface Workload {
   readonly name: string;
+  /** How often the benchmark times it. A short one needs more, to rise above the noise. */
+  readonly rounds: number;
   /** Fills an empty directory. Gives the shell text that does the work there, or nothing if a tool is missing. */
   prepare(directory: string, env: Readonly<Record<string, string>>): Promise<string | undefined>;
 }
@@ -25,6 +27,7 @@ export const NPM_CACHE: string = path.join(CACHE, 'npm');
 export const WORKLOADS: readonly Workload[] = [
   {
     name: 'npm ci && npm test (split2)',
+    rounds: 3,
     async prepare(directory, env) {
       fs.cpSync(await installOutside(NODE_PROJECT), directory, { recursive: true });
       const cache = quoted(NPM_CACHE);
@@ -42,6 +45,7 @@ export const WORKLOADS: readonly Workload[] = [
   },
   {
     name: 'configure && make (libltdl)',
+    rounds: 3,
     async prepare(directory, env) {
       if (!['libtoolize', 'autoreconf', 'cc', 'make'].every((tool) => findProgram(tool))) return undefined;
       await shell(
@@ -54,6 +58,7 @@ export const WORKLOADS: readonly Workload[] = [
   },
   {
     name: 'git rebase (40 commits, with --exec)',
+    rounds: 21,
     async prepare(directory, env) {
       const commit = 'echo $i > $i.txt; git add -A; git commit -qm "Add $i"';
       const history = `i=0; ${commit}; git checkout -qb topic HEAD~; for i in $(seq 40); do ${commit}; done`;

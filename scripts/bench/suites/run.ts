@@ -52,7 +52,7 @@ export async function timeWorkloads(bench: Bench, through: readonly string[], st
         gated: { argv: inside(...through, 'sh', '-c', text) },
         bare: { argv: inside('sh', '-c', `${text} && ${UNHOOK}`) },
       },
-      3,
+      workload.rounds,
     );
     const [session] = JSON.parse(await bench.vibesec('sessions', '--all', '--json')) as [{ allowed: number }];
     rows.push({
