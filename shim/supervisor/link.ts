@@ -112,21 +112,28 @@ export function openLink(paths: Paths, greeting?: Request): Link {
     }));
   }
 
+  /** Tries once more if the daemon hangs up. */
+  async function onConnection<T>(use: (socket: Socket) => Promise<T>): Promise<T> {
+    try {
+      return await use(await connected());
+    } catch (error) {
+      if (!(error instanceof HungUp) || closed) throw error;
+      await sleep(DYING_MS);
+      return use(await connected());
+    }
+  }
+
   return {
     async ask(request) {
       if (++asking > MAX_UNANSWERED) await new Promise<void>((resolve) => queue.push(resolve));
       try {
-        return await send(await connected(), request);
-      } catch (error) {
-        if (!(error instanceof HungUp) || closed) throw error;
-        await sleep(DYING_MS);
-        return await send(await connected(), request);
+        return await onConnection((socket) => send(socket, request));
       } finally {
         asking--;
         queue.shift()?.();
       }
     },
-    greet: () => connected().then(() => greeted),
+    greet: () => onConnection(() => Promise.resolve(greeted)),
     async revive() {
       if (!connection && (await isListening(paths))) await connected();
     },
