@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { mkdtempSync, realpathSync } from 'node:fs';
 import path from 'node:path';
-import { REMOVE_TREE, removeTree, SYSTEM_PATH } from './remove-tree.ts';
+import { REMOVE_TREE, REMOVE_TREE_ENV, removeTree } from './remove-tree.ts';
 
 export interface Scratch {
   readonly directory: string;
@@ -16,7 +16,7 @@ export function makeScratch(parent: string, prefix: string): Scratch {
   // The pipe closes when this process dies. Detached, so that a signal to the whole group spares the sweeper.
   const sweeper = spawn('/bin/sh', ['-c', SWEEP, directory], {
     cwd: '/',
-    env: { PATH: SYSTEM_PATH },
+    env: REMOVE_TREE_ENV,
     stdio: ['pipe', 'ignore', 'ignore'],
     detached: true,
   });
