@@ -1,14 +1,13 @@
 import { chmodSync, readdirSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { build } from 'rolldown';
+import { build, type OutputChunk } from 'rolldown';
 import { licencesOf } from './licences.ts';
 
 const root: string = path.resolve(import.meta.dirname, '..');
 const dist: string = path.join(root, 'dist');
 
-/** Besides these, each `NAME.entry.ts` (a worker, a helper process) becomes `dist/NAME.js`. */
+/** Besides these and the CLI, each `NAME.entry.ts` (a worker, a helper process) becomes `dist/NAME.js`. */
 const PROGRAMS: Record<string, string> = {
-  vibesec: 'client/cli/main.ts',
   vibesecd: 'daemon/main.ts',
   sdk: 'client/sdk/index.ts',
 };
@@ -17,6 +16,12 @@ const NATIVE: string[] = ['better-sqlite3', 'koffi', '@napi-rs/keyring'];
 
 /** Nearly every command loads these, with their imports. One chunk of them all is read sooner than a chunk each. */
 const COMMON: RegExp = /\/client\/cli\/(?:daemon|output)\.ts$/;
+
+interface Extras {
+  /** The entry's name holds a hash of its text, as a chunk's does. */
+  readonly isHashed?: boolean;
+  readonly define?: Record<string, string>;
+}
 
 function filesEnding(suffix: string): string[] {
   return ['daemon', 'shim', 'client', 'scripts']
@@ -29,22 +34,23 @@ function filesEnding(suffix: string): string[] {
 /**
  * Start-up time is mostly the loading of files. So libraries are bundled, each program is bundled by itself, what it
  * imports on demand stays a chunk of its own, and all is CommonJS, which Node loads in a fraction of the time. No
- * program may use a top-level `await`. Gives the files that went in.
+ * program may use a top-level `await`.
  */
-async function bundle(name: string, entry: string): Promise<string[]> {
+async function bundle(name: string, entry: string, { isHashed, define }: Extras = {}): Promise<OutputChunk[]> {
   const { output } = await build({
     cwd: root,
     input: { [name]: entry },
     platform: 'node',
     external: NATIVE,
     resolve: { mainFields: ['module', 'main'] },
-    transform: { target: 'node20.19' },
+    transform: { target: 'node20.19', define },
     logLevel: 'warn',
     // What one program imports on demand, another may need anyway.
     checks: { ineffectiveDynamicImport: false, pluginTimings: false },
     output: {
       dir: dist,
       format: 'cjs',
+      entryFileNames: isHashed ? `${name}.main.[hash].js` : `${name}.js`,
       chunkFileNames: `${name}.[name].[hash].js`,
       dynamicImportInCjs: false,
       comments: false,
@@ -53,14 +59,23 @@ async function bundle(name: string, entry: string): Promise<string[]> {
   });
   const chunks = output.filter((file) => file.type === 'chunk');
   for (const { fileName, code } of chunks) if (code.startsWith('#!')) chmodSync(path.join(dist, fileName), 0o755);
-  return chunks.flatMap(({ moduleIds }) => moduleIds);
+  return chunks;
+}
+
+/** `dist/vibesec.js` is a launcher, which is told where the CLI proper is. */
+async function bundleCli(): Promise<OutputChunk[]> {
+  const chunks = await bundle('vibesec', 'client/cli/main.ts', { isHashed: true });
+  const MAIN_CHUNK = JSON.stringify(chunks.find(({ isEntry }) => isEntry)?.fileName);
+  await bundle('vibesec', 'client/cli/launcher.ts', { define: { MAIN_CHUNK } });
+  return chunks;
 }
 
 async function bundleAll(): Promise<void> {
   const entries = filesEnding('.entry.ts').map((file) => [path.basename(file, '.entry.ts'), file] as const);
-  const sources = await Promise.all([...Object.entries(PROGRAMS), ...entries].map((entry) => bundle(...entry)));
+  const others = [...Object.entries(PROGRAMS), ...entries].map(([name, entry]) => bundle(name, entry));
+  const chunks = (await Promise.all([bundleCli(), ...others])).flat();
   writeFileSync(path.join(dist, 'package.json'), '{ "type": "commonjs" }\n');
-  writeFileSync(path.join(dist, 'LICENSES.txt'), licencesOf(sources.flat()));
+  writeFileSync(path.join(dist, 'LICENSES.txt'), licencesOf(chunks.flatMap(({ moduleIds }) => moduleIds)));
 }
 
 /** Each `NAME.build.ts` makes something that is not a Node program, and exports the function that does it. */

@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 import { Command } from 'commander';
 import { messageOf, UserError } from '../../daemon/errors.ts';
 import { packageVersion } from '../../daemon/paths.ts';

@@ -27,7 +27,8 @@ export function runGate(listener: Listener, link: Link, { run, launch }: Plan, s
     const { pid } = notification;
     const start = readStart(notification);
     const { cwd, file, argv, env } = start;
-    if (!listener.isWaiting(notification) || isDeepStrictEqual(refused.get(pid)?.argv, argv)) return REFUSAL;
+    const before = refused.get(pid);
+    if (!listener.isWaiting(notification) || (before && isDeepStrictEqual(before.argv, argv))) return REFUSAL;
     const own = exempt.findIndex((words) => isDeepStrictEqual(words, argv));
     if (own >= 0) return void exempt.splice(own, 1);
 

@@ -4,14 +4,14 @@ import path from 'node:path';
 import { test } from 'node:test';
 import { packageFile } from '../../daemon/paths.ts';
 import { makeFixture } from '../support/fixture.ts';
+import { copyPackage } from '../support/package.ts';
 
 test('an install whose SQLite was never compiled, or is not for this Node, names the command that mends it', async (t) => {
   const { root, run, remove } = makeFixture();
   t.after(remove);
   const copy = path.join(root, 'vibesec');
   const sqlite = ['lib', 'package.json'].map((name) => `node_modules/better-sqlite3/${name}`);
-  for (const name of ['dist', 'policies', 'package.json', ...sqlite])
-    fs.cpSync(packageFile(name), path.join(copy, name), { recursive: true });
+  copyPackage(copy, ['dist', 'policies', 'package.json', ...sqlite]);
   fs.symlinkSync(packageFile('node_modules'), path.join(root, 'node_modules'));
 
   async function expectAdvice(): Promise<void> {

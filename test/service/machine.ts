@@ -6,6 +6,7 @@ import os from 'node:os';
 import path from 'node:path';
 import { packageFile } from '../../daemon/paths.ts';
 import { eventually, installed, makeFixture, writeFiles } from '../support/fixture.ts';
+import { copyPackage } from '../support/package.ts';
 
 export const PASSPHRASE = 'correct horse battery';
 /** They share a group, as users do on macOS. */
@@ -156,8 +157,8 @@ function furnish(disk) {
   execFileSync('cp', ['-a', '/etc/alternatives', '/etc/ld.so.cache', '/etc/os-release', path.join(disk, 'etc')]);
 
   const { files } = JSON.parse(fs.readFileSync(packageFile('package.json'), 'utf8'));
-  for (const name of ['package.json', ...files].filter((each) => fs.existsSync(packageFile(each))))
-    fs.cpSync(packageFile(name), path.join(disk, 'opt/vibesec', name), { recursive: true });
+  const shipped = ['package.json', ...files].filter((each) => fs.existsSync(packageFile(each)));
+  copyPackage(path.join(disk, 'opt/vibesec'), shipped);
   fs.symlinkSync('../vibesec/dist/vibesec.js', path.join(disk, 'opt/bin/vibesec'));
 
   for (const [name, uid] of Object.entries(UIDS).filter(([, id]) => id !== 0)) {

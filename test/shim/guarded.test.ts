@@ -7,6 +7,7 @@ import { readInstance } from '../../daemon/lifecycle/run-directory.ts';
 import { packageFile, resolvePaths } from '../../daemon/paths.ts';
 import { findProgram } from '../../shim/programs.ts';
 import { eventually, makeFixture, needs, writeFiles } from '../support/fixture.ts';
+import { copyPackage } from '../support/package.ts';
 import { needsPrompt, openTerminal } from '../support/terminal.ts';
 
 const NEEDS_BASH = needs('bash');
@@ -157,8 +158,7 @@ describe('when what the stubs name has changed', () => {
     const fixture = makeFixture();
     t.after(fixture.remove);
     const copy = path.join(fixture.root, 'package');
-    for (const name of ['dist', 'policies', 'package.json'])
-      fs.cpSync(packageFile(name), path.join(copy, name), { recursive: true });
+    copyPackage(copy);
     fs.symlinkSync(packageFile('node_modules'), path.join(copy, 'node_modules'));
     const node = path.join(fixture.root, 'bin/node');
     fs.mkdirSync(path.dirname(node));
