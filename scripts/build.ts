@@ -50,7 +50,7 @@ async function bundle(name: string, entry: string, { isHashed, define }: Extras 
     output: {
       dir: dist,
       format: 'cjs',
-      entryFileNames: isHashed ? `${name}.main.[hash].js` : `${name}.js`,
+      entryFileNames: isHashed ? `${name}.[hash].js` : `${name}.js`,
       chunkFileNames: `${name}.[name].[hash].js`,
       dynamicImportInCjs: false,
       comments: false,

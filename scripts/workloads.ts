@@ -45,7 +45,7 @@ export const WORKLOADS: readonly Workload[] = [
   },
   {
     name: 'configure && make (libltdl)',
-    rounds: 3,
+    rounds: 5,
     async prepare(directory, env) {
       if (!['libtoolize', 'autoreconf', 'cc', 'make'].every((tool) => findProgram(tool))) return undefined;
       await shell(
@@ -58,7 +58,7 @@ export const WORKLOADS: readonly Workload[] = [
   },
   {
     name: 'git rebase (40 commits, with --exec)',
-    rounds: 21,
+    rounds: 41,
     async prepare(directory, env) {
       const commit = 'echo $i > $i.txt; git add -A; git commit -qm "Add $i"';
       const history = `i=0; ${commit}; git checkout -qb topic HEAD~; for i in $(seq 40); do ${commit}; done`;

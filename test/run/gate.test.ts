@@ -139,6 +139,13 @@ describe('the exec gate', NEEDS_GATE, () => {
     assert.equal((await fixture.verdicts()).length, 2);
   });
 
+  it('goes on down PATH past a program that has been deleted since it ran', async () => {
+    const script = 'cp /bin/true own/echo && export PATH="$PWD/own:$PATH" && env echo 1 && rm own/echo && env echo 2';
+    fs.mkdirSync(path.join(fixture.project, 'own'));
+    const { status, stdout, stderr } = await fixture.supervise(['sh', '-c', script]);
+    assert.deepEqual([status, stdout], [0, '2\n'], stderr);
+  });
+
   it('starts a program whose path is not UTF-8', async () => {
     const input = `d=build/$'\\xff'; mkdir $d; cp /bin/echo $d; "$PWD/$d/echo" one; cd $d; ./echo two\n`;
     assert.equal((await fixture.supervise(['bash'], { input })).stdout, 'one\ntwo\n');

@@ -28,12 +28,12 @@ export default async function run(bench: Bench): Promise<Row[]> {
       beside: { name: 'bare', value: bare / STARTS },
       target: { kind: 'added', limit: 1 },
     },
-    ...(await timeWorkloads(bench, RUN, start)),
+    ...(await timeWorkloads(bench, RUN)),
   ];
 }
 
-/** `start` is how long `through` takes to run nothing. */
-export async function timeWorkloads(bench: Bench, through: readonly string[], start: number): Promise<Row[]> {
+/** The time that `through` takes to run nothing is measured in the same rounds, and left out. */
+export async function timeWorkloads(bench: Bench, through: readonly string[]): Promise<Row[]> {
   const rows: Row[] = [];
   for (const [index, workload] of WORKLOADS.entries()) {
     const directory = path.join(bench.paths.home, `work-${index}`);
@@ -51,16 +51,20 @@ export async function timeWorkloads(bench: Bench, through: readonly string[], st
       {
         gated: { argv: inside(...through, 'sh', '-c', text) },
         bare: { argv: inside('sh', '-c', `${text} && ${UNHOOK}`) },
+        start: { argv: inside(...through, 'true') },
+        bareStart: { argv: inside('sh', '-c', UNHOOK) },
       },
       workload.rounds,
     );
+    await bench.run(inside(...through, 'sh', '-c', text));
     const [session] = JSON.parse(await bench.vibesec('sessions', '--all', '--json')) as [{ allowed: number }];
+    const bare = work.bare - work.bareStart;
     rows.push({
       name: `${workload.name}, ${session.allowed} programs, once run has started`,
-      value: work.gated - start,
+      value: work.gated - work.start,
       unit: 'ms',
-      beside: { name: 'bare', value: work.bare },
-      target: { kind: 'added', limit: Math.round(0.05 * work.bare + session.allowed) },
+      beside: { name: 'bare', value: bare },
+      target: { kind: 'added', limit: Math.round(0.05 * bare + session.allowed) },
     });
   }
   return rows;

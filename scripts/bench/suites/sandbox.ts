@@ -27,6 +27,6 @@ export default async function sandbox(bench: Bench): Promise<Row[]> {
       beside: { name: 'srt true', value: peer },
       target: { kind: 'ratio', limit: 0.5 },
     },
-    ...(await timeWorkloads(bench, sandboxed, ours)),
+    ...(await timeWorkloads(bench, sandboxed)),
   ];
 }
