@@ -7,6 +7,8 @@ import { median } from './suite.ts';
 export interface Contender {
   readonly argv: readonly string[];
   readonly input?: string;
+  /** Shell text that makes ready for each run, and is not timed. */
+  readonly before?: string;
   /** What stdout must match, so that a quick failure is not taken for speed. Every run must also exit with 0. */
   readonly prints?: RegExp;
 }
@@ -23,13 +25,15 @@ export async function timeProcesses<Name extends string>(
 ): Promise<Record<Name, number>> {
   const entries = Object.entries<Contender>(contenders);
   const lines: string[] = [];
-  for (const [index, [name, { argv, input = '', prints }]] of entries.entries()) {
+  for (const [index, [name, { argv, input = '', before, prints }]] of entries.entries()) {
+    const ready = before ? `{ ${before}\n} </dev/null >/dev/null 2>&1 || exit; ` : '';
+    if (ready) await scratch.run(['bash', '--norc', '-c', ready]);
     const output = await scratch.run(argv, input);
     if (prints && !prints.test(output)) throw new Error(`${name} printed ${JSON.stringify(output)}, not ${prints}`);
     const file = path.join(scratch.root, `input-${index}`);
     writeFileSync(file, input);
     lines.push(
-      `time${index}() { from=$EPOCHREALTIME; ${quoted(...argv)} <${quoted(file)} >/dev/null || exit; to=$EPOCHREALTIME`,
+      `time${index}() { ${ready}from=$EPOCHREALTIME; ${quoted(...argv)} <${quoted(file)} >/dev/null || exit; to=$EPOCHREALTIME`,
       'echo $((${to/[.,]} - ${from/[.,]})); }',
     );
   }
