@@ -138,7 +138,7 @@ export async function runDaemon(paths: Paths, claim: Claim): Promise<void> {
     pid: process.pid,
   });
   const verifier = createVerifier({ paths, side, gate, ledger, policies, workspace, sessions, recovery, onError });
-  await serveAgentSocket({ verifier, sessions, overseer, paths, side, gate, ledger, policies, workspace, log });
+  await serveAgentSocket({ verifier, sessions, overseer, paths, side, gate, judge, ledger, policies, workspace, log });
   await serveControl({
     recovery,
     side,

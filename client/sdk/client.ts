@@ -63,6 +63,8 @@ export interface Client {
   sessions(): Promise<SessionReport[]>;
   /** Ends its processes, which may take six seconds, and refuses whatever it still asks. */
   stopSession(id: string): Promise<Stopping>;
+  /** Lets a stopped session act again. Its limits count afresh. */
+  resumeSession(id: string): Promise<{ id: string }>;
   ledger(query?: LedgerQuery): Promise<Entry[]>;
   /** Verdicts by the hour, and the rules that interrupt most. */
   statistics(query?: StatisticsQuery): Promise<Statistics>;
@@ -138,6 +140,7 @@ export function clientOver(transport: Transport): Client {
     subscribe: (listener, how = {}) => transport.subscribe(listener, how),
     sessions: () => get('sessions'),
     stopSession: (id) => post(`sessions/${part(id)}/stop`, {}),
+    resumeSession: (id) => post(`sessions/${part(id)}/resume`, {}),
     ledger: (query) => get('ledger', query),
     statistics: (query) => get('ledger/statistics', query),
     sources: () => get('ledger/sources'),

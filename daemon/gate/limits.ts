@@ -1,4 +1,5 @@
 import type { Action } from '../action.ts';
+import type { TokenMeter } from '../agents/usage.ts';
 import { durationText } from '../duration.ts';
 import type { SessionLimits } from '../policy/session-limits.ts';
 import { counted } from '../text.ts';
@@ -17,6 +18,13 @@ export function countAction({ session: { life }, caller: { route } }: Origin): b
   const counts = route === 'hook' || (!life.hooked && route !== 'egress');
   if (counts) life.actions++;
   return counts;
+}
+
+/** Forgets what a session has used up. Its transcript still holds the earlier tokens, so the next reading is the new zero. */
+export function countAfresh(life: Life, meter: TokenMeter): void {
+  let zero: number | undefined;
+  Object.assign(life, { startedAt: Date.now(), actions: 0, recent: [], streak: undefined, tokens: undefined });
+  life.meter = (transcript) => meter(transcript).then((tokens) => tokens - (zero ??= tokens));
 }
 
 /** Why the session must stop, if it has used something up. */

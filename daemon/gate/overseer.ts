@@ -1,5 +1,6 @@
 import type { Action } from '../action.ts';
 import { createTokenMeter } from '../agents/usage.ts';
+import { UserError } from '../errors.ts';
 import type { Ledger } from '../ledger/ledger.ts';
 import type { Person } from '../ledger/entry.ts';
 import { type SessionLimits, tightest } from '../policy/session-limits.ts';
@@ -9,7 +10,7 @@ import type { Verdict } from '../verdict.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import type { Ruling } from './gate.ts';
 import type { Supervisor } from './life.ts';
-import { countAction, countRuling, loopLimit, spentLimit, takeTurn, timeIsUp } from './limits.ts';
+import { countAction, countAfresh, countRuling, loopLimit, spentLimit, takeTurn, timeIsUp } from './limits.ts';
 import { MARK_VARIABLE } from './mark.ts';
 import type { Origin, Session, Sessions } from './sessions.ts';
 
@@ -22,6 +23,8 @@ export interface Overseer {
   supervise(session: Session, supervisor: Supervisor, project: string): Promise<void>;
   /** Refuses all that it does from now on, and ends its processes. */
   stop(session: Session, why: string, by?: Person): Promise<{ ended: number; left: number }>;
+  /** Lets a stopped session act again, once that is in the ledger. Its limits count afresh. */
+  resume(id: string, by: Person): Promise<void>;
 }
 
 export interface OverseerParts {
@@ -59,7 +62,8 @@ export function createOverseer({ sessions, policies, ledger, workspace, trees, o
       life.tokens = await (life.meter ??= createTokenMeter(workspace))(caller.transcript);
     halt(session, spentLimit(life, limits));
     if (life.stopped) {
-      const instead = 'Stop here, and tell the user what is done and what is left';
+      const wayBack = life.supervisor ? '' : `. They can lift the stop with \`vibesec sessions resume ${session.id}\``;
+      const instead = `Stop here, and tell the user what is done and what is left${wayBack}`;
       return blocked(verdict, 'session.stopped', `This session was stopped, because ${life.stopped}`, instead);
     }
     const wait = counts ? takeTurn(life, limits) : 0;
@@ -94,9 +98,27 @@ export function createOverseer({ sessions, policies, ledger, workspace, trees, o
     return trees.end(tree);
   }
 
+  async function resume(id: string, by: Person): Promise<void> {
+    const known = sessions.find(id);
+    if (known?.life.supervisor)
+      throw new UserError(`The processes of session ${id} were ended with it. Start its command again.`);
+    const record = ledger.recorder({
+      ...by,
+      kind: 'session',
+      agent: known?.agent,
+      session: id,
+      project: known?.life.project,
+    });
+    await record(`resumed session ${id}`, async () => {
+      const { life } = await sessions.resume(id);
+      countAfresh(life, createTokenMeter(workspace));
+    });
+  }
+
   return {
     limit,
     stop,
+    resume,
     count(origin, action, ruling) {
       countRuling(origin, action, ruling);
       halt(origin.session, loopLimit(origin.session.life, inForce.get(origin.session) ?? {}));

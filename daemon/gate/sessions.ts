@@ -43,6 +43,10 @@ export interface Sessions {
   end(session: Session): Promise<void>;
   /** Holds at once. Rejects if it will not hold after a restart. */
   stop(session: Session, why: string): Promise<void>;
+  /** Lifts a stop, and gives the session. It may date from before the daemon's start. */
+  resume(id: string): Promise<Session>;
+  /** Those from before the daemon's start too. */
+  stoppedIds(): string[];
   find(id: string): Session | undefined;
   list(): Session[];
   isActive(session: Session): boolean;
@@ -126,6 +130,10 @@ export function createSessions(paths: Paths, stops?: Stops): Sessions {
     return sessions.get(id) ?? [...supervised.values()].find((session) => session.id === id);
   }
 
+  function list(): Session[] {
+    return [...new Set([...sessions.values(), ...supervised.values()])];
+  }
+
   function around(ancestry: Ancestry): Session | undefined {
     if (supervised.size > 0) for (const { key } of ancestry) if (supervised.has(key)) return supervised.get(key);
     return undefined;
@@ -179,7 +187,7 @@ export function createSessions(paths: Paths, stops?: Stops): Sessions {
     around,
     adopt,
     isActive,
-    list: () => [...new Set([...sessions.values(), ...supervised.values()])],
+    list,
     markOf: ({ id }) => prefix + id,
     async end({ id, life }) {
       // A run outlasts its agent's conversations.
@@ -190,6 +198,16 @@ export function createSessions(paths: Paths, stops?: Stops): Sessions {
       life.stopped ??= why;
       // Any other id may stand for every caller that gives none.
       if (named || life.supervisor) await stops?.add(id, life.stopped);
+    },
+    async resume(id) {
+      const session = open(id, true);
+      await stops?.remove(id);
+      session.life.stopped = undefined;
+      return session;
+    },
+    stoppedIds() {
+      const known = list().filter(({ life }) => life.stopped && !life.ended);
+      return [...new Set([...known.map(({ id }) => id), ...(stops?.ids() ?? [])])];
     },
   };
 }

@@ -8,6 +8,7 @@ import { Recent } from '../recent.ts';
 /** Why sessions were stopped, by id. It outlasts the daemon, as a hooked agent does. */
 export interface Stops {
   reasonFor(id: string): string | undefined;
+  ids(): string[];
   /** Each holds at once, and rejects if it will not hold after a restart. */
   add(id: string, why: string): Promise<void>;
   remove(id: string): Promise<void>;
@@ -32,11 +33,14 @@ export function openStops(paths: Paths, onError: (error: unknown) => void): Stop
   }
   const save = (): Promise<void> => writeAtomically(file, JSON.stringify({ version: 1, stops: [...stops] }), paths);
 
+  function reasonFor(id: string): string | undefined {
+    const stop = stops.get(id);
+    return stop && stop.until > Date.now() ? stop.why : undefined;
+  }
+
   return {
-    reasonFor(id) {
-      const stop = stops.get(id);
-      return stop && stop.until > Date.now() ? stop.why : undefined;
-    },
+    reasonFor,
+    ids: () => [...stops.keys()].filter(reasonFor),
     add(id, why) {
       stops.set(id, { why, until: Date.now() + KEPT_MS });
       return save();

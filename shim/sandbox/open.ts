@@ -7,7 +7,7 @@ import type { Ending } from '../supervisor/plan.ts';
 import type { Supervise } from '../supervisor/spawn.ts';
 import { prepareMounts, type Site } from './backend.ts';
 import { openBubblewrap } from './bubblewrap.ts';
-import type { Backend, SandboxPlan } from './plan.ts';
+import { type Backend, type SandboxPlan, SITE } from './plan.ts';
 import { startWarden } from './warden.ts';
 
 interface Parts extends Pick<Site, 'plan' | 'run' | 'launch'> {
@@ -28,8 +28,7 @@ const PROXY_PORT = 28_471;
 /** Runs the launch in a sandbox, or not at all. */
 export async function runSandboxed(supervise: Supervise, parts: Parts): Promise<Ending> {
   const [backend, program] = chooseBackend(parts.plan.backend);
-  // Not TMPDIR, which may be somewhere that the sandbox can write.
-  const { directory, remove } = makeScratch('/tmp', 'vibesec-sandbox-');
+  const { directory, remove } = makeScratch(SITE.parent, SITE.prefix);
   try {
     prepareMounts(parts.plan, directory);
     return await enclose(supervise, { ...parts, backend, program, directory });

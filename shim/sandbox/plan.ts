@@ -1,6 +1,9 @@
 export const BACKENDS = ['bubblewrap', 'podman', 'docker'] as const;
 export type Backend = (typeof BACKENDS)[number];
 
+/** Where a sandbox's own directory is made. Not TMPDIR, which may be somewhere that the sandbox can write. */
+export const SITE = { parent: '/tmp', prefix: 'vibesec-sandbox-' } as const;
+
 /** All that a sandbox is to be. The daemon makes it from the policy, and each backend only carries it out. */
 export interface SandboxPlan {
   readonly backend: Backend | 'auto';

@@ -44,9 +44,9 @@ describe('sessions', () => {
   ];
   const listed = async (...flags) => JSON.parse((await fixture.vibesec(['sessions', '--json', ...flags])).stdout);
 
-  async function answers(limits, steps) {
+  async function answers(limits, steps, id) {
     fixture.setPolicy(`limits: { ${limits} }`);
-    const [program, ...args] = agent(steps);
+    const [program, ...args] = agent(steps, id);
     return (await fixture.run(program, args)).stdout.trim().split('\n');
   }
 
@@ -80,6 +80,22 @@ describe('sessions', () => {
       const steps = [reply('é', 1), reply('é', 80), 'ls', reply('b', 1), 'ls'];
       assert.deepEqual(await answers('tokens: 100', steps), ['ok', STOPPED]);
       assert.equal((await listed('--all'))[0].tokens, 101);
+    });
+    it('count each limit afresh once they are resumed', async () => {
+      const reply = (id) => ({ write: { message: { id, usage: { output_tokens: 101 } } } });
+      for (const [id, limits, first, second] of [
+        ['acting', 'actions: 1', ['ls'], []],
+        ['slow', 'time: 3s', ['ls', { sleep: '3' }], [{ sleep: '3' }]],
+        ['looping', 'repeats: 2', ['cat .env', 'cat .env'], ['cat .env', 'cat .env']],
+        ['wordy', 'tokens: 100', [reply('a')], [reply('b')]],
+      ]) {
+        assert.equal((await answers(limits, [...first, 'ls'], id)).at(-1), STOPPED, id);
+        const offered = await fixture.vibesec(['completion', 'words', '--', 'sessions', 'resume', id.slice(0, 3)]);
+        assert.equal(offered.stdout, `${id}\tclaude-code\n`);
+        assert.deepEqual(JSON.parse((await fixture.vibesec(['sessions', 'resume', id, '--json'])).stdout), { id });
+        const again = await answers(limits, ['ls', ...second, 'ls'], id);
+        assert.deepEqual([again[0], again.at(-1)], ['ok', STOPPED], id);
+      }
     });
     it('are listed, and stopped with their processes', async () => {
       fixture.setPolicy();
@@ -143,6 +159,7 @@ describe('sessions', () => {
       assert.equal(factsOf(stubborn), undefined);
       assert.equal((await fixture.run('cat', ['heard'])).stdout, 'SIGINT SIGTERM ');
       assert.match((await running).stderr, /stopped this session, because \S+( \d+)? asked for that/);
+      assert.match((await fixture.vibesec(['sessions', 'resume', id])).stderr, /Start its command again/);
       await untilEnded(pid);
       await eventually(async () => (await listed()).length === 0);
     });
@@ -151,6 +168,7 @@ describe('sessions', () => {
   it('refuse bad input, naming it', async () => {
     for (const [args, complaint] of [
       [['sessions', 'stop', 'nothing'], /There is no session nothing/],
+      [['sessions', 'resume', 'nothing'], /There is no stopped session nothing/],
       [['run', '--max-time', 'soon', 'true'], /Give a time such as/],
       [['run', '--max-actions', '0', 'true'], /whole number above 0/],
       [['run', '--agent', 'clod', 'true'], /Allowed choices are claude-code/],

@@ -146,6 +146,16 @@ describe('a program in a bubblewrap sandbox', NEEDS_BUBBLEWRAP, () => {
     assert.equal(await sees(), 2, 'an untrusted policy can ask for the sandbox, and cannot widen it');
   });
 
+  it('starts inside a guarded shell, or says to leave a shell whose policy would refuse its making', async (t) => {
+    const fixture = sandboxFixture(t);
+    const inShell = () => fixture.vibesec(['shell', '-c', `${CLI.join(' ')} run -q --sandbox -- echo made`]);
+    assert.equal((await inShell()).stdout, 'made\n');
+    fixture.setPolicy('preset: strict');
+    const { status, stdout, stderr } = await inShell();
+    assert.deepEqual([status, stdout], [1, '']);
+    assert.match(stderr, /^vibesec: .*strict\.write-outside.*Start this outside `vibesec shell`.*\n$/);
+  });
+
   it('does not run where no sandbox can be had', async (t) => {
     const fixture = sandboxFixture(t);
     await fixture.vibesec(['start']);

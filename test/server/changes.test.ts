@@ -77,6 +77,23 @@ test('no change is made that the ledger cannot record', needs('prlimit'), async 
   assert.ok('.vibesec/passphrase.json' in files());
 });
 
+test('a stop is lifted only once that is in the ledger', needs('prlimit'), async (t) => {
+  const { client, decide, jamLedger, limitFiles, files, events } = await start(t);
+  await decide('ls', { session: 'runaway' });
+  await client.stopSession('runaway');
+  const before = files();
+  jamLedger();
+  await assert.rejects(client.resumeSession('runaway'), /ledger can't be written/);
+  limitFiles('unlimited');
+  assert.deepEqual([files(), (await decide('ls', { session: 'runaway' })).allowed], [before, false]);
+
+  assert.deepEqual(await client.resumeSession('run'), { id: 'runaway' });
+  const { summary, session, by } = (await events()).at(-1);
+  assert.deepEqual([summary, session, Boolean(by)], ['resumed session runaway', 'runaway', true]);
+  assert.equal((await decide('ls', { session: 'runaway' })).allowed, true);
+  await assert.rejects(client.resumeSession('runaway'), /no stopped session runaway/);
+});
+
 test('a change that is not valid leaves no entry, and one that fails leaves a second that says so', async (t) => {
   const { client, project, events } = await start(t);
   const known = (await events()).length;
@@ -183,10 +200,12 @@ test('the API moves to a new api.port, and stays where it is if that one is take
   assert.equal((await under(0)).url, moved);
 });
 
-test('a stopped session stays stopped after a restart, until its agent ends it', async (t) => {
-  const { client, paths, project, run, decide } = await start(t);
-  await decide('ls', { session: 'runaway' });
-  await client.stopSession('runaway');
+test('a stopped session stays stopped after a restart, until its agent ends it or a person resumes it', async (t) => {
+  const { client, paths, project, run, vibesec, decide } = await start(t);
+  for (const session of ['runaway', 'forgiven']) {
+    await decide('ls', { session });
+    await client.stopSession(session);
+  }
   const send = (fields) =>
     run(`${paths.hooks}/generic`, [], { input: JSON.stringify({ session: 'runaway', cwd: project, ...fields }) });
   const call = { tool: 'shell', input: 'ls' };
@@ -196,9 +215,15 @@ test('a stopped session stays stopped after a restart, until its agent ends it',
     await untilStopped(paths, pid);
   }
   await restart();
-  assert.match((await send(call)).stderr, /session was stopped, because .* asked for that/);
+  assert.match(
+    (await send(call)).stderr,
+    /session was stopped, because .* asked for that[^]*`vibesec sessions resume runaway`/,
+  );
   assert.equal((await send({ ...call, session: 'another' })).status, 0);
   await send({ event: 'end' });
   await restart();
+  assert.equal((await vibesec(['sessions', 'resume', 'forg'])).stdout, 'Resumed session forgiven.\n');
+  await restart();
+  assert.equal((await send({ ...call, session: 'forgiven' })).status, 0);
   assert.equal((await send(call)).status, 0);
 });

@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import { UserError } from '../../../daemon/errors.ts';
 import type { SessionReport } from '../../../daemon/gate/report.ts';
 import { counted, visibleLine } from '../../../daemon/text.ts';
-import { connectIfRunning } from '../daemon.ts';
+import { connectIfRunning, connectToDaemon } from '../daemon.ts';
 import { print, printJson, surelyFits, terminalWidth } from '../output.ts';
 import { ageOf } from '../session-view.ts';
 
@@ -26,6 +26,12 @@ export default function define(command: Command): void {
     .argument('<id>', 'the session, or the start of its id')
     .option('--json', 'print the outcome as JSON')
     .action(stop);
+  command
+    .command('resume')
+    .description('Let a stopped agent act again in that session. Its limits count afresh.')
+    .argument('<id>', 'the session, or the start of its id')
+    .option('--json', 'print the outcome as JSON')
+    .action(resume);
 }
 
 async function list({ all, json }: Options): Promise<void> {
@@ -42,6 +48,13 @@ async function stop(id: string, { json }: Options): Promise<void> {
   if (json) printJson(outcome);
   else print(`Stopped session ${outcome.id}: ${counted(outcome.ended, 'process', 'processes')} ended.`);
   if (outcome.left > 0) throw new UserError(`${counted(outcome.left, 'process', 'processes')} could not be ended.`);
+}
+
+/** A stop outlasts the daemon, so one is started if need be. */
+async function resume(id: string, { json }: Options): Promise<void> {
+  const outcome = await (await connectToDaemon()).resumeSession(id);
+  if (json) printJson(outcome);
+  else print(`Resumed session ${outcome.id}.`);
 }
 
 /** A row for each session, and below it where and what it runs. */

@@ -14,6 +14,11 @@ const PATIENCE_MS = 3000;
 
 const requests = live(async (client) => (await client.pending()).map(({ id, summary }) => [id, summary]));
 const sessions = live(async (client) => (await client.sessions()).map(({ id, agent }) => [id, agent]));
+const stoppedSessions = live(async (client) =>
+  (await client.sessions())
+    .filter(({ stopped, kind }) => stopped && kind !== 'run' && kind !== 'shell')
+    .map(({ id, agent }) => [id, agent]),
+);
 const checkpoints = live(async (client) =>
   (await client.checkpoints({ cwd: process.cwd(), limit: 20 })).map((one) => [one.id, occasionOf(one)]),
 );
@@ -33,6 +38,7 @@ const SOURCES: ReadonlyMap<string, Source> = new Map(
     'logs export --format': fixed(['jsonl', 'csv', 'sarif']),
     'logs timeline session': sessions,
     'sessions stop id': sessions,
+    'sessions resume id': stoppedSessions,
     'approve id': requests,
     'deny id': requests,
     'rollback id': checkpoints,

@@ -2,11 +2,12 @@ import { networkInterfaces } from 'node:os';
 import ipaddr from 'ipaddr.js';
 import * as z from 'zod';
 import { REFUSED, type StubReply } from '../../../shim/protocol.ts';
-import { HOST_NAME, type SandboxPlan } from '../../../shim/sandbox/plan.ts';
+import { HOST_NAME, type SandboxPlan, SITE } from '../../../shim/sandbox/plan.ts';
 import { KNOWN_AGENTS } from '../../agents/locations.ts';
 import { classifyAddress, classifyHost } from '../../effects/network/address.ts';
 import { UserError } from '../../errors.ts';
 import { Ancestry } from '../../gate/ancestry.ts';
+import type { Supervisor } from '../../gate/life.ts';
 import { planSandbox } from '../../sandbox/plan.ts';
 import { launchFindings, workspaceFindings, type WorkspaceFinding } from '../../scan/workspace/index.ts';
 import { readPins } from '../../scan/workspace/pins.ts';
@@ -39,8 +40,9 @@ const egressOperands = z.tuple([
 /** Operands: the agent, when a sandbox is wanted, then the command. Changes nothing. */
 export async function answerLaunchCheck(parts: AgentSocketOptions, frame: Frame, { peer }: Client): Promise<StubReply> {
   const { paths, workspace, policies, sessions } = parts;
+  const outer = sessions.around(new Ancestry(peer.pid))?.life.supervisor;
   // The answer would tell it of files that it cannot see.
-  if (peer.pid === CONTAINED || sessions.around(new Ancestry(peer.pid))?.life.supervisor?.sandboxed)
+  if (peer.pid === CONTAINED || outer?.sandboxed)
     return { status: 1, stdout: 'No other session can start inside a sandbox.' };
   const [agent, wish, ...argv] = checkOperands.parse(frame.operands);
   const { env } = frame;
@@ -53,6 +55,7 @@ export async function answerLaunchCheck(parts: AgentSocketOptions, frame: Frame,
     ];
     const pins = findings.length > 0 ? await readPins(workspace, paths, project) : new Set();
     const isWanted = wish === 'always' || (wish === 'by-policy' && policy.settings.sandbox.enabled);
+    if (isWanted && outer?.gated) await checkSetUp(parts, frame, outer);
     const check: LaunchCheck = {
       project,
       untrusted: findings.filter(({ sha256 }) => !pins.has(sha256)),
@@ -64,6 +67,17 @@ export async function answerLaunchCheck(parts: AgentSocketOptions, frame: Frame,
     if (error instanceof UserError) return { status: 1, stdout: error.message };
     throw error;
   }
+}
+
+/** The gate of a session around the caller judges the programs that make a sandbox. Any process could claim to be one. */
+async function checkSetUp({ judge }: AgentSocketOptions, { cwd }: Frame, { kind }: Supervisor): Promise<void> {
+  const path = `${SITE.parent}/${SITE.prefix}new/info`;
+  const { decision, rule } = await judge({ steps: [{ tool: 'write', path }], cwd, env: {}, envIsExact: false });
+  if (decision !== 'block') return;
+  throw new UserError(
+    `Making a sandbox takes writes in ${SITE.parent}, which ${rule} refuses inside \`vibesec ${kind}\`. ` +
+      `Nothing was run. Start this outside \`vibesec ${kind}\`: the run is guarded by itself.`,
+  );
 }
 
 /**

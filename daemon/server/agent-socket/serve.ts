@@ -7,6 +7,7 @@ import { writeStubs } from '../../../shim/stubs.ts';
 import { handleHook, HOOK_STUBS } from '../../agents/hook.ts';
 import { messageOf, UserError } from '../../errors.ts';
 import type { Gate } from '../../gate/gate.ts';
+import type { Judge } from '../../gate/judge.ts';
 import type { Overseer } from '../../gate/overseer.ts';
 import type { Sessions } from '../../gate/sessions.ts';
 import type { Ledger } from '../../ledger/ledger.ts';
@@ -28,6 +29,7 @@ import { answerRun } from './runs.ts';
 export interface AgentSocketOptions {
   readonly paths: Paths;
   readonly gate: Gate;
+  readonly judge: Judge;
   readonly sessions: Sessions;
   readonly overseer: Overseer;
   readonly ledger: Ledger;

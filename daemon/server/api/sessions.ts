@@ -29,6 +29,8 @@ const stopping = z.object({
   left: z.int().describe('How many outlived SIGKILL, or belong to another user'),
 });
 
+const params = z.object({ id: z.string().min(1).describe('The id, or a start of it that no other shares') });
+
 export type Stopping = z.output<typeof stopping>;
 
 export const sessionRoutes: Routes = (app, { sessions, overseer }) => {
@@ -52,18 +54,47 @@ export const sessionRoutes: Routes = (app, { sessions, overseer }) => {
       config: { scope: 'approve' },
       schema: {
         summary: "End a session's processes, and refuse whatever it still asks",
-        params: z.object({ id: z.string().min(1).describe('The id, or a start of it that no other shares') }),
+        params,
         response: { 200: stopping },
       },
     },
     async (request): Promise<Stopping> => {
-      const { id } = request.params;
-      const exact = sessions.find(id);
-      const [found, ...others] = exact ? [exact] : sessions.list().filter((one) => one.id.startsWith(id));
-      if (!found) throw new HttpError(404, `There is no session ${visibleLine(id)}. \`vibesec sessions\` lists them.`);
-      if (others.length > 0) throw new HttpError(400, `Several sessions start with ${id}. Give more of the id.`);
+      const id = completed(
+        request.params.id,
+        sessions.list().map((one) => one.id),
+      );
+      const found = id && sessions.find(id);
+      if (!found) throw missing('session', request.params.id);
       const by = personOf(request);
-      return { id: found.id, ...(await overseer.stop(found, `${by.by} asked for that`, by)) };
+      return { id, ...(await overseer.stop(found, `${by.by} asked for that`, by)) };
+    },
+  );
+
+  app.post(
+    '/v1/sessions/:id/resume',
+    {
+      config: { scope: 'approve' },
+      schema: {
+        summary: 'Let a stopped session act again, with its limits counted afresh',
+        params,
+        response: { 200: z.object({ id: z.string() }) },
+      },
+    },
+    async (request) => {
+      const id = completed(request.params.id, sessions.stoppedIds());
+      if (!id) throw missing('stopped session', request.params.id);
+      await overseer.resume(id, personOf(request));
+      return { id };
     },
   );
 };
+
+function completed(start: string, ids: readonly string[]): string | undefined {
+  const [id, ...others] = ids.includes(start) ? [start] : ids.filter((one) => one.startsWith(start));
+  if (others.length > 0) throw new HttpError(400, `Several sessions start with ${start}. Give more of the id.`);
+  return id;
+}
+
+function missing(what: string, id: string): HttpError {
+  return new HttpError(404, `There is no ${what} ${visibleLine(id)}. \`vibesec sessions --all\` lists the sessions.`);
+}

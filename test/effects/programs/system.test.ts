@@ -122,6 +122,8 @@ const CASES: Record<string, readonly string[]> = {
     'vibesec approve',
     'vibesec trust',
     'vibesec stop',
+    'vibesec sessions stop 4918',
+    'vibesec sessions --json resume 4918',
     'vibesec unprotect -g',
     'vibesec uninstall --yes',
     'vibesec policy add --decision allow',

@@ -5,7 +5,7 @@ import type { Call, Result } from '../../program.ts';
 
 /** Tried on the command and its subcommand. Whatever else VibeSec offers only reports, or makes the guard stricter. */
 const HUMAN_ONLY: RegExp =
-  /^(?:approve|deny|ack|trust|rollback|token|passphrase|stop|unprotect|uninstall|init|ui|policy (?:add|sync)|sessions stop|service (?:un)?install)(?= |$)/;
+  /^(?:approve|deny|ack|trust|rollback|token|passphrase|stop|unprotect|uninstall|init|ui|policy (?:add|sync)|sessions (?:stop|resume)|service (?:un)?install)(?= |$)/;
 /** Commands with subcommands of both kinds. */
 const MIXED: ReadonlySet<string> = new Set(['policy', 'sessions', 'service']);
 
