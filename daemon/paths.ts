@@ -37,6 +37,9 @@ export const SYSTEM_CONFIG = '/etc/vibesec';
 export const ADMIN_HOOKS: string = path.join(SYSTEM_CONFIG, 'hooks');
 export const SYSTEM_STATE = '/var/lib/vibesec';
 
+/** Where bubblewrap's sandbox sees the directory that was made for it. */
+export const INSIDE = '/run/vibesec';
+
 /** Nothing in the environment moves an enrolled user. Anyone else, such as root, may name such a user's state. */
 export function resolvePaths(env: NodeJS.ProcessEnv = process.env): Paths {
   const home = env.HOME || homedir();

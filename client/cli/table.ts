@@ -1,4 +1,7 @@
+import { existsSync } from 'node:fs';
 import type { Command } from 'commander';
+import { UserError } from '../../daemon/errors.ts';
+import { INSIDE, resolvePaths } from '../../daemon/paths.ts';
 
 /** Each file of `commands/` adds its arguments, options and action to the command that it is handed. */
 type Load = () => Promise<{ readonly default: (command: Command) => void }>;
@@ -12,7 +15,7 @@ export const COMMANDS: Readonly<Record<string, readonly [summary: string, load: 
   env: ['print the exports that guard the current shell', () => import('./commands/env.ts')],
   exec: ['run a command, or read or write a file, through the gate', () => import('./commands/exec.ts')],
   run: ['supervise an agent, optionally in a sandbox', () => import('./commands/run.ts')],
-  sessions: ['list and stop sessions', () => import('./commands/sessions.ts')],
+  sessions: ['list, stop and resume sessions', () => import('./commands/sessions.ts')],
   mcp: ['guard an MCP server', () => import('./commands/mcp.ts')],
   check: ['print a verdict; nothing runs or is recorded', () => import('./commands/check.ts')],
   explain: ['show how a verdict comes about', () => import('./commands/explain.ts')],
@@ -42,4 +45,15 @@ export const COMMANDS: Readonly<Record<string, readonly [summary: string, load: 
 
 export async function loadCommand(command: Command): Promise<void> {
   (await COMMANDS[command.name()]?.[1]())?.default(command);
+  if (!/^(?:scan|verify|mcp|completion)$/.test(command.name())) command.hook('preAction', refuseInSandbox);
+}
+
+/** There the daemon would seem to be down, the ledger empty and the policy the default. Only the agent socket is seen. */
+function refuseInSandbox(command: Command): void {
+  if (!existsSync(`${INSIDE}/channel`)) return;
+  const { agentSocket, logs } = resolvePaths();
+  if (existsSync(agentSocket) && !existsSync(logs))
+    throw new UserError(
+      `\`vibesec ${command.name()}\` does not work inside a sandbox, which hides the daemon's state. Run it outside.`,
+    );
 }

@@ -139,7 +139,7 @@ export const CONTEXT_DETECTORS: readonly Detector[] = [
   },
 ];
 
-const MADE_UP_HOST: RegExp =
+export const MADE_UP_HOST: RegExp =
   /^@(?:[\w.-]*\b(?:example(?:\.\w+)?|test|invalid|localhost)|127\.0\.0\.1|host(?:name)?)(?![\w.-])/i;
 
 /** Says where a secret is, as in `docker build --secret id=npmrc,src=.npmrc`. */

@@ -7,14 +7,14 @@ import { dirname } from 'node:path';
 import type { Environment } from '../../daemon/action.ts';
 import { UserError } from '../../daemon/errors.ts';
 import { ONE_COMPILER_THREAD } from '../../daemon/lifecycle/tuning.ts';
-import { packageFile } from '../../daemon/paths.ts';
+import { INSIDE, packageFile } from '../../daemon/paths.ts';
 import { kernelIsAtLeast } from '../../daemon/system/kernel.ts';
 import { PROGRAM_SIGNALS } from '../../daemon/system/signal.ts';
 import { findProgram } from '../programs.ts';
 import { type Enclosure, proxyVariables, type Site } from './backend.ts';
 import { type BridgeOrders, KEPT_VARIABLE } from './bridge.ts';
 import { sandboxFilter } from './filter.ts';
-import { INSIDE, watchInside } from './inside.ts';
+import { watchInside } from './inside.ts';
 import { type Mount, mountOver, showsHost } from './plan.ts';
 
 const ISOLATION = ['--unshare-user', '--unshare-all', '--cap-drop', 'ALL', '--die-with-parent'] as const;

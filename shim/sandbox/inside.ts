@@ -2,13 +2,11 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { closeSync, openSync, readdirSync, readFileSync, readlinkSync, statfsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { INSIDE } from '../../daemon/paths.ts';
 import { signalProcess, unlessGone } from '../../daemon/system/signal.ts';
 import { findProgram } from '../programs.ts';
 import type { Enclosure } from './backend.ts';
 import type { Limits, Mount } from './plan.ts';
-
-/** Where bubblewrap's sandbox sees the site's directory. */
-export const INSIDE = '/run/vibesec';
 
 export interface Inside extends Required<Pick<Enclosure, 'locate' | 'overrun' | 'restore'>> {
   /** Resolves when nothing runs there any more. */

@@ -99,11 +99,13 @@ describe('sessions', () => {
     });
     it('are listed, and stopped with their processes', async () => {
       fixture.setPolicy();
-      const [program, ...args] = agent(['ls', { linger: true }], 'lingering');
+      const name = 'lingering-3f0c-4d5e-9a7b-52c1d8e6f4a0';
+      const [program, ...args] = agent(['ls', { linger: true }], name);
       const running = fixture.run(program, args);
       const child = await fixture.pidIn('lingers');
       const [{ id, kind, pid }] = await listed();
-      assert.deepEqual([id, kind, pid], ['lingering', 'hooked', running.child.pid]);
+      assert.deepEqual([id, kind, pid], [name, 'hooked', running.child.pid]);
+      assert.match((await fixture.vibesec(['sessions'])).stdout, new RegExp(`^${name} +claude-code`, 'm'));
       assert.match((await fixture.vibesec(['sessions', 'stop', 'linger'])).stdout, /2 processes ended/);
       assert.deepEqual([(await running).signal, factsOf(child), await listed()], ['SIGINT', undefined, []]);
     });

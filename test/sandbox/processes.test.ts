@@ -138,6 +138,16 @@ describe('a program in a bubblewrap sandbox', NEEDS_BUBBLEWRAP, () => {
     await fixture.expectInside([[ask, true]]);
   });
 
+  it('is told that most of the CLI does not work there, and not that the daemon is down or the ledger empty', async (t) => {
+    const { inside } = sandboxFixture(t);
+    for (const command of ['status', 'logs verify', 'check ls', 'run true', 'doctor']) {
+      const { status, stdout, stderr } = await inside([...CLI, ...command.split(' ')]);
+      assert.deepEqual([status, stdout], [1, ''], command);
+      assert.match(stderr, /^vibesec: `vibesec \w+` does not work inside a sandbox.*Run it outside\.\n$/);
+    }
+    assert.match((await inside([...CLI, 'scan', 'src'])).stdout, /No findings/);
+  });
+
   it('is sandboxed unasked under the strict preset', async (t) => {
     const fixture = sandboxFixture(t, { flags: [] });
     const sees = async () => (await fixture.inside(['ls', `${fixture.home}/Documents`])).status;

@@ -105,6 +105,16 @@ test('secret variables are told from harmless ones', () => {
     [],
   );
   assert.ok(isSecretVariable('DATABASE_URL', `postgres://a:${random(16)}@db.corp.io/a`));
+  for (const login of ['a:summer@db.corp.io', 'a:correct-horse-battery@10.0.0.5:5432', ':k9@cache.corp.io'])
+    assert.ok(isSecretVariable('DATABASE_URL', `postgres://${login}/a`), login);
+  for (const login of [
+    'a:app@db',
+    'a:app@127.0.0.1',
+    'a:password@db.corp.io',
+    'a:app@db.example.com',
+    'a@db.corp.io:1',
+  ])
+    assert.ok(!isSecretVariable('DATABASE_URL', `postgres://${login}/a`), login);
   for (const value of ['', 'true', '/home/dev/key.json'])
     assert.ok(!isSecretVariable('GOOGLE_APPLICATION_CREDENTIALS', value));
 });

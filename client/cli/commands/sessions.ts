@@ -11,8 +11,6 @@ interface Options {
   readonly json?: boolean;
 }
 
-const SHOWN_ID = 18;
-
 export default function define(command: Command): void {
   command
     .description('List the active sessions: supervised runs, guarded shells and hooked agents.')
@@ -72,9 +70,9 @@ async function sessionTable(reports: readonly SessionReport[]): Promise<string[]
   return lines.map((line) => (line.startsWith(' ') ? fit(line, terminalWidth()) : line));
 }
 
-/** The start of an id is enough to stop its session. */
+/** The id is whole, as `logs --session` needs it. */
 function cellsOf({ id, agent, kind, active, stopped, startedAt, allowed, approved, refused }: SessionReport): string[] {
   const state = stopped ? 'stopped' : active ? 'active' : 'ended';
   const counts = [allowed + approved + refused, refused].map(String);
-  return [id.slice(0, SHOWN_ID), agent, kind, state, ageOf(startedAt), ...counts].map(visibleLine);
+  return [id, agent, kind, state, ageOf(startedAt), ...counts].map(visibleLine);
 }
