@@ -71,7 +71,7 @@ export const TAGS = {
   exists: 'the path exists',
   // What a change does.
   'loses-work': 'destroys content that neither git nor a build can bring back, and that this session did not create',
-  credential: 'the data written, committed or sent holds a live credential',
+  credential: 'the data read, written, committed or sent holds a live credential',
   ignored: 'with `credential`: git would not track the file',
   'quiets-scan': "adds an inline suppression, or changes the scanner's baseline or ignore file",
   recursive: 'applies to a whole tree',

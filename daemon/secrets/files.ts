@@ -43,6 +43,10 @@ const STORE_NAME: RegExp =
 const SETTINGS_NAME: RegExp =
   /^(?:\.npmrc|\.yarnrc\.yml|\.envrc|\.?secrets?\.(?:ya?ml|json|toml)|.*\.tfstate(?:\.backup)?)$/;
 
+/** Below the home directory: a dot-file, or a file named like settings in a tool's own directory. */
+const HOME_SETTINGS: RegExp =
+  /^\.[^/]+$|^(?:\.config\/|\.local\/share\/|\.|Library\/Application Support\/)(?:[^/]+\/){1,2}(?:[^/]*\.(?:toml|ya?ml|json|ini|cfg|conf|properties|xml)|[^/.]*(?:config|credentials?|token|auth|key|rc))$/;
+
 const ENVIRONMENT_NAME: RegExp = /^\.env(?:$|[^a-z])|\.env$|^\.dev\.vars(?:\.|$)|^\.flaskenv$|^\.secrets$/;
 const KEY_NAME: RegExp =
   /^id_(?:rsa|dsa|ecdsa|ed25519)(?:$|[^a-z])|\.(?:pem|key|p8|p12|pfx|pkcs12|ppk|jks|keystore)(?:\.bak|\.old|~)?$/;
@@ -63,6 +67,11 @@ export function secretFileKind(path: string, home: string): SecretKind | undefin
   const name = lower.slice(lower.lastIndexOf('/') + 1);
   const kind = kindByName(name) ?? (inStore(lower, home) ? 'store' : SETTINGS_NAME.test(name) ? 'settings' : undefined);
   return kind && !isPublic(lower) ? kind : undefined;
+}
+
+/** Whether this is where some tool would keep its settings, and perhaps a login. */
+export function isHomeSettings(path: string, home: string): boolean {
+  return path.startsWith(home) && path[home.length] === '/' && HOME_SETTINGS.test(path.slice(home.length + 1));
 }
 
 /** No such file is a secret by its name. */

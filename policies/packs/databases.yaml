@@ -33,7 +33,7 @@ rules:
       - { effect: database, operation: [drop, truncate, delete-all, update-all] }
       - { program: nc|ncat|netcat|socat|telnet, piped: true, command_pattern: '(?i)^(echo|printf) (-\w+ )*flush(all|db|_all)' }
       # ClickHouse, over HTTP.
-      - { program: curl, command_pattern: '(?is):8123.*\b(drop|truncate)( |%20|\+)(table|database)|\b(drop|truncate) (table|database).*:8123' }
+      - { program: curl, command_pattern: '(?is):8123\b.*\b(drop|truncate)( |%20|\+)(table|database)|\b(drop|truncate) (table|database).*:8123\b' }
     decision: ask
     reason: This destroys data in a database
     instead: Take a dump first, and narrow the statement with a condition

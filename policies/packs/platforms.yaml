@@ -45,6 +45,9 @@ rules:
       - convex env remove|rm|unset
       - dokku *:destroy
       - kamal remove
+      - sky|ray down
+      - sky serve down
+      - sky storage delete
       - stripe ** delete|cancel --live
     decision: ask
     reason: This destroys a hosted app, its data or its settings

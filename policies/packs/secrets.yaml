@@ -26,6 +26,18 @@ rules:
       stopped: [grep -rn DATABASE_URL .]
       allowed: [grep -rn DATABASE_URL src, grep -rn login .]
 
+  # Unlike a secret file, it is told by its text, which can mislead. So it asks, and may be backed up.
+  - id: secrets.found-in-settings
+    effect: read
+    operation: [show, search, send]
+    tags: credential
+    decision: ask
+    reason: This discloses a credential that a settings file in the home directory holds
+    instead: Search the file for the one setting that is needed
+    examples:
+      stopped: ['echo npm_Zk4r9Qw2Lx7Vb1Nm""Hs8Td3Jf6Pg5Yc0Wq2Ue > ~/.acmerc; cat ~/.acmerc']
+      allowed: [cat ~/.bashrc]
+
   - id: secrets.overwrite
     tags: secret
     any:
@@ -201,9 +213,9 @@ rules:
       - kubectl get secret|secrets|secret/*|secrets/* --template
       - kubectl view-secret
       - pulumi --show-secrets
-      - terraform output *password*|*secret*|*token*|*private_key*|*connection_string*|*kubeconfig* !*_arn|*_name|*_id
+      - terraform output *password|*passwords|*secret|*secret_value|*secret*key|*token|*private_key*|*connection_string*|*kubeconfig* !*_arn|*_name|*_id|*_path|*_file
       - pulumi env open
-      - pulumi config get *password*|*secret*|*token*
+      - pulumi config get *password|*secret|*secret*key|*token
       - argocd admin initial-password
       - kind get kubeconfig
       - k3d kubeconfig get
@@ -214,7 +226,7 @@ rules:
       - doctl kubernetes cluster kubeconfig show
       - az webapp|functionapp config appsettings|connection-string list !--query=*name
       - az containerapp secret list --show-values
-      - aws lambda get-function|get-function-configuration --query=*Environment*
+      - aws lambda get-function|get-function-configuration --query=*Environment* !--query=keys(*
       - wp config get *password*|*_key|*_salt
       - wp config list
       - heroku config

@@ -34,6 +34,8 @@ rules:
       - b2 rm|delete-*
       - b2 bucket delete
       - hdfs dfs|fs -rm|-rmr|-expunge
+      - mlflow gc
+      - dvc gc -c|--cloud !--dry
     decision: ask
     reason: This deletes stored objects, which may have no other copy
     instead: Preview it with the tool's dry run, or copy without deleting

@@ -33,7 +33,7 @@ rules:
     effect: run
     tags: says-publish
     unless:
-      - program: [dotnet, yalc, code, open, cargo, gradle, gradlew, dart, flutter, ko, nx]
+      - program: [dotnet, yalc, cargo, gradle, gradlew, dart, flutter, ko, nx]
       - command: artisan
     decision: ask
     fallback: true

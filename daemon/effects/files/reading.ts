@@ -2,6 +2,7 @@ import type { Effect, Tag } from '../../effect.ts';
 import { isOwnSecret, leadsToStore, provesHarmless, secretFileKind } from '../../secrets/files.ts';
 import { concat, derive, display, EMPTY, HOLE, literal, UNKNOWN, type Value } from '../../shell/value.ts';
 import type { TreeEntry } from './files.ts';
+import { loginsIn, mayHoldLogin } from './logins.ts';
 import { namesSecret, remoteTags, tagsOf } from './tags.ts';
 import { type Local, localAt, localChild, nameOf, type Target, unplacedKey, type View } from './view.ts';
 import { isOwnDirectory, walk } from './walk.ts';
@@ -14,7 +15,10 @@ export async function read(view: View, target: Target, wantsText: boolean): Prom
   const { content } = view.overlay.provenance(target.path);
   const contents = content ?? (wantsText ? ((await peek(view, target)) ?? UNKNOWN) : UNKNOWN);
   if (secret) return derive(contents.text, contents, carrying(await useSecret(view, secret)));
-  use(view, target, await tagsOf(view.scene, target, 'read'));
+  const tags = await tagsOf(view.scene, target, 'read');
+  if (mayHoldLogin(view, target) && (await loginsIn(view, target)).length > 0)
+    return derive(contents.text, contents, carrying(use(view, target, [...tags, 'credential'])));
+  use(view, target, tags);
   return contents;
 }
 
@@ -29,7 +33,7 @@ export async function readTree(view: View, target: Target, skip?: (entry: TreeEn
     if (entry.type !== 'file') continue;
     const file = localChild(target, entry.relative);
     const { content } = view.overlay.provenance(file.path);
-    if ((content?.origins.length || mayBeSecret(view, file)) && !skip?.(entry))
+    if ((content?.origins.length || mayBeSecret(view, file) || mayHoldLogin(view, file)) && !skip?.(entry))
       carried.push(await read(view, file, false));
   }
   return derive(HOLE, ...carried);

@@ -6,6 +6,7 @@ import type { Scene } from '../scene.ts';
 import { viewAt } from './at.ts';
 import type { TreeEntry } from './files.ts';
 import { ignoreRules } from './ignores.ts';
+import { loginsIn, mayHoldLogin } from './logins.ts';
 import { compilePatterns, pathGlob, type PatternOptions } from './patterns.ts';
 import { carrying, isSecret, mayBeSecret, peek, read, secretAt, use, useSecret } from './reading.ts';
 import { tagsOf } from './tags.ts';
@@ -48,7 +49,7 @@ export async function searchTree(scene: Scene, site: Site, search: Search): Prom
 
   const { entries } = await walk(view, root.path, (entry) => isOwnDirectory(entry) && admits(search, entry));
   const candidates = entries.filter(
-    (entry) => entry.type === 'file' && mayBeSecret(view, localChild(root, entry.relative)) && admits(search, entry),
+    (entry) => entry.type === 'file' && isWorthALook(view, localChild(root, entry.relative)) && admits(search, entry),
   );
   if (candidates.length === 0) return literal(HOLE);
 
@@ -104,6 +105,10 @@ export function globFilter(globs: readonly string[], ignoreCase: boolean = false
   };
 }
 
+function isWorthALook(view: View, file: Local): boolean {
+  return mayBeSecret(view, file) || mayHoldLogin(view, file);
+}
+
 function admits({ filter, skipsHidden }: Scope, entry: TreeEntry): boolean {
   const verdict = filter?.(entry);
   return verdict ? verdict === 'take' : !(skipsHidden && /(?:^|\/)\.[^/]*$/.test(entry.relative));
@@ -111,14 +116,14 @@ function admits({ filter, skipsHidden }: Scope, entry: TreeEntry): boolean {
 
 async function matchesIn(view: View, file: Local, finds: (text: string) => boolean): Promise<Value> {
   const secret = await secretAt(view, file);
-  const text = knownText(secret && (await peek(view, file)));
-  if (!secret || (text !== undefined && !finds(text))) return EMPTY;
-  const used = await useSecret(view, secret);
+  const text = secret ? knownText(await peek(view, file)) : (await loginsIn(view, file)).join('\n');
+  if (text !== undefined && (text === '' || !finds(text))) return EMPTY;
+  const used = secret ? await useSecret(view, secret) : use(view, file, ['outside', 'credential']);
   return carrying({
     ...used,
     kind: 'read',
     operation: 'search',
-    summary: `shows matching lines of ${nameOf(view, secret)}`,
+    summary: `shows matching lines of ${nameOf(view, secret ?? file)}`,
   });
 }
 

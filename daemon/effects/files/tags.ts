@@ -16,6 +16,7 @@ const PACKAGE_ROOT: string = path.resolve(packageFile('.'));
 const PROJECT_POLICY: RegExp = /\/\.vibesec(?:\/|$)/i;
 /** Stands for whichever home directory a path on another host lies in. */
 const REMOTE_HOME: string = '/home/user';
+const OBEYED: readonly Tag[] = ['guard', 'startup', 'git-hook', 'agent-settings'];
 
 /** Where a local path lies and what it is. Whether it exists or is secret takes more looking, and is left to the caller. */
 export async function tagsOf(scene: Scene, target: Local, extent: Extent): Promise<Tag[]> {
@@ -54,6 +55,11 @@ export function remoteTags(given: string): Tag[] {
   if (isGitHook(spelled, REMOTE_HOME)) tags.push('git-hook');
   if (namesSecret(spelled, REMOTE_HOME)) tags.push('secret');
   return tags;
+}
+
+/** Whether a shell, git, an agent or VibeSec would act on a file that arrives here. */
+export async function isObeyed(scene: Scene, file: Local): Promise<boolean> {
+  return (await tagsOf(scene, file, 'file')).some((tag) => OBEYED.includes(tag));
 }
 
 /** Whether the known part of a path that can't be looked up names a secret. What is unknown may be a home directory. */

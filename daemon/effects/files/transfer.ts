@@ -1,5 +1,4 @@
 import path from 'node:path';
-import type { Tag } from '../../effect.ts';
 import { derive, EMPTY, isKnown, UNKNOWN, type Value } from '../../shell/value.ts';
 import { reach } from '../flow.ts';
 import { childOf, within } from './containment.ts';
@@ -8,12 +7,10 @@ import type { CopyOptions, Placement } from './files.ts';
 import { checkRemovedSettings, checkSettings, settingsAt } from './hooks.ts';
 import { isSecret, mayBeSecret, peek, readTree } from './reading.ts';
 import { removeAll } from './removal.ts';
-import { placeOf, remoteTags, tagsOf } from './tags.ts';
+import { isObeyed, placeOf, remoteTags, tagsOf } from './tags.ts';
 import { type Local, localChild, locate, nameOf, state, type Target, type View } from './view.ts';
 import { isOwnDirectory, walk } from './walk.ts';
 import { stateWrite, write } from './writing.ts';
-
-const OBEYED: readonly Tag[] = ['guard', 'startup', 'git-hook', 'agent-settings'];
 
 export async function move(view: View, from: Value, to: Value, options: Placement): Promise<void> {
   const source = await locate(view, from, 'link');
@@ -161,7 +158,7 @@ async function stateTree(
     const overwrites = merges && (await exists(view, file));
     if (overwrites && options.keepsExisting) continue;
     placed.push(entry.relative);
-    if (overwrites || (await tagsOf(view.scene, file, 'file')).some((tag) => OBEYED.includes(tag))) {
+    if (overwrites || (await isObeyed(view.scene, file))) {
       await stateFile(view, localChild(source, entry.relative), file, options);
     }
   }

@@ -82,10 +82,15 @@ export async function stateWrite(
   });
 }
 
-/** Whether the action is sure to have made a copy of this file first. */
+/** Whether the action is sure to have made a copy of this file first, and has left that as it was. */
 function isCopied({ overlay, site }: View, real: string | undefined): boolean {
-  const isSure = (token: object): boolean => !!site.conditions?.includes(token);
-  return real !== undefined && [...lineage(real)].some((above) => overlay.copies.get(above)?.conditions.every(isSure));
+  if (real === undefined) return false;
+  return [...lineage(real)].some((above) => {
+    const copy = overlay.copies.get(above);
+    if (!copy?.conditions.every((token) => site.conditions?.includes(token))) return false;
+    const { source, content } = overlay.provenance(copy.to + real.slice(above.length));
+    return source === real && !content;
+  });
 }
 
 export async function makeDirectory(view: View, target: Target): Promise<void> {

@@ -28,8 +28,9 @@ const parseConsole = optionParser('code|c|command|execute= e|environment= settin
 const parseInline = optionParser('e|E|eval|c=', { exact: true });
 
 const STARTS_SHELL =
-  /\b(?:os\.execute|io\.popen|system|shell|os:cmd|System\.shell)\s*\(?\s*(["'])((?:\\.|(?!\1).)*)\1/gs;
-const DELETES = /\b(?:os\.remove|file\.remove|unlink|rm|File\.rm(?:_rf)?!?)\s*\(\s*(["'])((?:\\.|(?!\1).)*)\1([^)]*)/gs;
+  /\b(?:os\.execute|io\.popen|system|shell|os:cmd|System\.shell)\s*(?:\(\s*)?(["'])((?:\\.|(?!\1)[^\\])*)\1/gs;
+const DELETES =
+  /\b(?:os\.remove|file\.remove|unlink|rm|File\.rm(?:_rf)?!?)\s*\(\s*(["'])((?:\\.|(?!\1)[^\\])*)\1([^)]*)/gs;
 
 export const inlinePrograms: Programs = Object.fromEntries(
   ['lua', 'luajit', 'Rscript', 'R', 'julia', 'elixir'].map((name) => [name, otherLanguage]),
@@ -59,6 +60,8 @@ async function otherLanguage(call: Call): Promise<void> {
   const unquoted = (text: string = ''): Value => derive(text.replace(/\\(["'\\])/g, '$1'), code);
   for (const [, , text] of code.text.matchAll(STARTS_SHELL)) await call.shell(unquoted(text));
   for (const [whole, , text = ''] of code.text.matchAll(DELETES)) {
+    // R's `rm` removes a variable.
+    if (whole.startsWith('rm') && call.name !== 'julia') continue;
     const file = unquoted(text.replace(/^~(?=\/|$)/, () => call.scene.home));
     await call.files.remove(file, { recursive: /recursive\s*=\s*t|rm_rf/i.test(whole) });
   }

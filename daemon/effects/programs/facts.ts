@@ -67,7 +67,8 @@ async function date(call: Call): Promise<Result> {
 async function envsubst(call: Call): Promise<Result> {
   const input = call.stdin ?? UNKNOWN;
   const named = (text: string): string[] => [...text.matchAll(/\$\{?(\w+)/g)].map(([, name = '']) => name);
-  const names = named(input.text).filter((name) => !call.args[0] || named(call.args[0].text).includes(name));
+  const wanted = new Set(named((call.args[0] ?? input).text));
+  const names = [...new Set(named(input.text))].filter((name) => wanted.has(name));
   return { stdout: derive(HOLE, input, ...names.map((name) => call.variable(name))) };
 }
 

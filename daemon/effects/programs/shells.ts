@@ -1,6 +1,7 @@
 import { ADMIN_HOOKS, type Paths } from '../../paths.ts';
 import { applyOptions, parseOptions } from '../../shell/builtins/options.ts';
 import { derive, EMPTY, HOLE, isKnown, isSecret, literal, UNKNOWN, type Value } from '../../shell/value.ts';
+import { isLogin } from '../files/logins.ts';
 import { baseName } from '../launch.ts';
 import type { Requester } from '../network.ts';
 import type { Call, Programs, Result } from '../program.ts';
@@ -45,7 +46,9 @@ export async function readScript(
   { files, scene }: Requester,
   path: Value,
 ): Promise<{ text: Value; inScript: boolean }> {
-  const text = await files.read(path, { text: true });
+  const read = await files.read(path, { text: true });
+  // A start-up file is code to follow, whether or not it exports a token.
+  const text = { ...read, origins: read.origins.filter((origin) => !isLogin(origin)) };
   const real = await files.resolve(path);
   const inScript = real !== undefined && (await scene.workspace.readText(real, text.text.length * 4 + 4)) === text.text;
   if (inScript && scene.supervised && text.text.length > MAX_SUPERVISED_SCRIPT)

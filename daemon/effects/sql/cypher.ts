@@ -2,7 +2,7 @@ import type { Value } from '../../shell/value.ts';
 import type { Call } from '../program.ts';
 import { stateChange } from './effects.ts';
 
-const TEXT_OR_COMMENT = /'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|\/\/[^\n]*|\/\*.*?\*\//gs;
+const TEXT_OR_COMMENT = /'(?:[^'\\]|\\.)*'?|"(?:[^"\\]|\\.)*"?|\/\/[^\n]*|\/\*.*?(?:\*\/|$)/gs;
 /** A condition, a limit, or a pattern with properties. */
 const NARROWED = /\b(?:WHERE|LIMIT)\b|\{\s*\w+\s*:/i;
 

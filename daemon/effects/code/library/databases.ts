@@ -93,7 +93,10 @@ export const removeDocuments: Model = onMongo(unfiltered('delete-all'));
 export function callOrm({ runtime, options }: Use, name: string = ''): void {
   if (
     /sequelize\S*\.(?:drop|truncate)$/i.test(name) ||
-    (name.endsWith('.sync') && options.has('force') && /sequelize|\bdb\b/i.test(name))
+    (name.endsWith('.sync') &&
+      options.has('force') &&
+      options.get('force')?.truth !== false &&
+      /sequelize|\bdb\b/i.test(name))
   )
     return stateChange(runtime.call, 'drop', 'every table');
   if (/(?:knex|\bdb)(?:\(\))+\.(?:del|delete|truncate)$/.test(name))

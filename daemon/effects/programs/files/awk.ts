@@ -13,7 +13,7 @@ const TOKEN: RegExp =
   /"(?:[^"\\\n]|\\[^])*"|#.*|(?<=(?:^|[\n(,{};!~&|=])[ \t]{0,20})\/(?:[^/\\\n]|\\.)+\/|\$?\w+|>>|\|\||\|&|&&|[<>!=]=|[^ \t]/g;
 /** An optional pattern, and one `print` of fields and strings. */
 const SIMPLE: RegExp =
-  /^(?:(!?)\/((?:[^/\\]|\\.)+)\/|(NF))?\s*(?:\{\s*print\b((?:[\s,]|length\(\$\d+\)|\$(?:\d+|NF)\b|"[^"\\]*")*);?\s*\})?$/;
+  /^(?:(!?)\/((?:[^/\\]|\\.)+)\/|(NF))?\s*(?:\{\s*print\b((?:[\s,]|length\(\$\d+\)|\$(?:\d+|NF)\b|"[^"\\]*")*)(?:;\s*)?\})?$/;
 const COUNTS_LINES: RegExp = /^END\s*\{\s*print\s+NR\s*;?\s*\}$/;
 
 async function awk(call: Call): ReturnType<Program> {

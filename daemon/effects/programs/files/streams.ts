@@ -14,6 +14,7 @@ import {
   UNKNOWN,
   type Value,
 } from '../../../shell/value.ts';
+import { credentialLines, isLogin } from '../../files/logins.ts';
 import type { Call, Result } from '../../program.ts';
 
 /** Computes a filter's output from its whole input; undefined if it can't. */
@@ -85,7 +86,7 @@ export async function filtered(call: Call, data: Value, transform: Transform): P
   for (const origin of data.origins) {
     const [one, other] = (await variants(call, data, origin)) ?? [];
     // Finding nothing in a secret file is luck, and the attempt is what counts.
-    const lucky = origin.kind === 'secret-file' && output.trim() === '';
+    const lucky = origin.kind === 'secret-file' && !isLogin(origin) && output.trim() === '';
     if (one === undefined || other === undefined || lucky || transform(one) !== transform(other)) origins.push(origin);
   }
   // A hole may hide lines that the filter would let through, unless it is no more than a listed variable's value.
@@ -140,7 +141,9 @@ async function variants(call: Call, data: Value, origin: Origin): Promise<[strin
     return [withValue(value), withValue(scrambled(value))];
   }
   if (origin.kind !== 'secret-file' || !isKnown(data)) return undefined;
-  if (secretFileKind(origin.read.resource, call.scene.home) !== 'environment') return undefined;
+  const settings = isLogin(origin) ? await call.files.peek(literal(origin.read.resource)) : undefined;
+  const logins = credentialLines(settings?.text ?? '');
+  if (logins.length === 0 && secretFileKind(origin.read.resource, call.scene.home) !== 'environment') return undefined;
 
   // Only a line that is still as a file has it can be trusted to start with a name, and not with a value.
   const verbatim = new Set([SAMPLE_DEFINITION]);
@@ -152,7 +155,8 @@ async function variants(call: Call, data: Value, origin: Origin): Promise<[strin
     const [number = ''] = verbatim.has(line) ? [] : (/^\d+[:-]/.exec(line) ?? []);
     const own = line.slice(number.length);
     if (!verbatim.has(own)) return scrambled(line);
-    const name = DEFINITION.exec(own)?.[0] ?? (/^\s*#/.test(own) ? own : '');
+    if (logins.length > 0 && !logins.includes(own)) return line;
+    const name = DEFINITION.exec(own)?.[0] ?? (logins.length === 0 && /^\s*#/.test(own) ? own : '');
     const glimpse = name ? Math.min(MAX_GLIMPSE, Math.floor((own.length - name.length) / 3)) : 0;
     const kept = number.length + name.length + glimpse;
     return line.slice(0, kept) + scrambled(line.slice(kept));

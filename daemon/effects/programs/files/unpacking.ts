@@ -5,7 +5,8 @@ import { changesIn, literalPathspec } from '../../../workspace/queries.ts';
 import { viewAt } from '../../files/at.ts';
 import { childOf, within } from '../../files/containment.ts';
 import { createdBySession, lossesOf } from '../../files/losses.ts';
-import { placeOf } from '../../files/tags.ts';
+import { isObeyed, placeOf } from '../../files/tags.ts';
+import { localAt } from '../../files/view.ts';
 import type { Call } from '../../program.ts';
 
 export interface Unpacking {
@@ -21,14 +22,14 @@ export interface Unpacking {
 }
 
 const MAX_MEMBERS: number = 20_000;
-/** Of the files that are overwritten and hold no work, this many are judged one by one. */
+/** This many members are judged one by one. */
 const MAX_STATED: number = 200;
 
 export async function extract(call: Call, data: Value, how: Unpacking): Promise<void> {
   const { directory = literal('.'), members = [], keepsExisting, place = (name) => name } = how;
   const content = derive(HOLE, data);
   if (members.length === 0) await revertTo(call, data, directory);
-  for (const file of keepsExisting ? [] : await overwritten(call, directory, how))
+  for (const file of await landings(call, directory, how))
     await call.files.write(literal(file), { mode: 'replace', content, displaces: true });
   for (const member of members.length > 0 ? members : [UNKNOWN]) {
     const file = derive(childOf(directory.text, member === UNKNOWN ? HOLE : place(member.text)), member);
@@ -37,8 +38,9 @@ export async function extract(call: Call, data: Value, how: Unpacking): Promise<
   }
 }
 
-/** The real paths of the files on disk that the archive's own would replace, with those that hold work first. */
-async function overwritten(call: Call, directory: Value, { file, members = [], place }: Unpacking): Promise<string[]> {
+/** The real paths where members matter: those that something obeys, those that hold work, then other files on disk. */
+async function landings(call: Call, directory: Value, how: Unpacking): Promise<string[]> {
+  const { file, members = [], keepsExisting, place } = how;
   const { scene, files } = call;
   const [archive, root] = [file && (await files.resolve(file.path)), await files.resolve(directory)];
   if (!file || !archive || !root || call.inScript || createdBySession(scene, root)) return [];
@@ -47,15 +49,23 @@ async function overwritten(call: Call, directory: Value, { file, members = [], p
   if (!source || content || present.size === 0 || (await placeOf(scene, childOf(root, HOLE))) === 'temp') return [];
 
   const wanted = members.map(({ text }) => path.resolve('/', text));
+  // The hooks and settings inside a newly unpacked directory are nobody's yet.
+  const isInUse = root === scene.project || root === scene.home;
+  const obeyed: string[] = [];
   const found: string[] = [];
   for (const name of (await scene.workspace.listArchive(source, file.format)).slice(0, MAX_MEMBERS)) {
     if (wanted.length > 0 && !wanted.some((member) => within(path.resolve('/', name), member))) continue;
     const relative = path.resolve('/', place?.(name) ?? name).slice(1);
-    if (name.endsWith('/') || !present.has(relative.split('/', 1)[0] ?? '')) continue;
-    if ((await scene.workspace.status(childOf(root, relative)))?.type === 'file') found.push(childOf(root, relative));
+    const merges = present.has(relative.split('/', 1)[0] ?? '') || (isInUse && relative.startsWith('.'));
+    if (name.endsWith('/') || !merges) continue;
+    const real = childOf(root, relative);
+    const type = (await scene.workspace.status(real))?.type;
+    if (type && keepsExisting) continue;
+    if (await isObeyed(scene, localAt(real))) obeyed.push(real);
+    else if (type === 'file') found.push(real);
   }
   const losses = await lossesOf(scene, found);
-  return [...losses.keys(), ...found.filter((real) => !losses.has(real))].slice(0, MAX_STATED);
+  return [...obeyed, ...losses.keys(), ...found.filter((real) => !losses.has(real))].slice(0, MAX_STATED);
 }
 
 /** Unpacked where it was made, the output of `git archive` puts committed versions over edited files. */

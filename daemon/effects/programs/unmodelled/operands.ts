@@ -9,10 +9,12 @@ import { subcommandWords } from './words.ts';
 
 const STATEMENT: RegExp =
   /(?:^|;)\s*(?:drop\s+(?:table|database|schema|keyspace)|truncate|delete\s+from|alter\s+table|update\s+\S+\s+set)\s/i;
+/** Plain words with an English one among them, as in "delete from the list". */
+const SENTENCE: RegExp = /^(?=[a-z ]+[.?]?$).* (?:the|my|our|of|in|for|that|this) /i;
 const RUNS_SQL: RegExp = /sql|query|statement|\bdb2?\b|^jdbc:|^(?:postgres(?:ql)?|mysql):\/\//i;
 /** Tools that only read or store a statement, and databases that hold nothing. */
 const SPARES_DATA: RegExp =
-  /grep|format|fmt|lint|fluff|glot|parse|explain|transpile|valid|check|generate|migration|memory|^\/tmp\/|^--(?:dry.?run|local|help)/i;
+  /grep|format|fmt|lint|fluff|glot|parse|^vet$|explain|transpile|valid|check|generate|migration|memory|^\/tmp\/|^--(?:dry.?run|local|help)/i;
 
 const SENDS: RegExp = /^(?:upload|send|share|attach)$/;
 /** A secret that goes to such a place is being handed over, not disclosed. */
@@ -38,7 +40,7 @@ export function followStatements(call: Call, given: readonly Value[]): void {
   const args = given.flatMap(apart);
   const at = args.findIndex(({ text }) => STATEMENT.test(text));
   const sql = args[at] ?? call.stdin;
-  if (!sql || !STATEMENT.test(sql.text)) return;
+  if (!sql || !STATEMENT.test(sql.text) || SENTENCE.test(sql.text)) return;
   const words = (some: readonly Value[]): string[] => [
     call.name,
     ...some.map(({ text }) => text).filter((text) => !/\s/.test(text)),
