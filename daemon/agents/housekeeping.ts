@@ -1,6 +1,8 @@
 import path from 'node:path';
 import type { Environment } from '../action.ts';
 import type { Effect } from '../effect.ts';
+import { parseGlobals } from '../effects/programs/git/globals.ts';
+import { literal } from '../shell/value.ts';
 import { KNOWN_AGENTS, userDirectory } from './locations.ts';
 
 /** What agents keep in their own directories, and clear out themselves. Transcripts, memory and settings are not. */
@@ -18,8 +20,8 @@ export function isHousekeeping(
   if (kind === 'write' || kind === 'delete')
     return tags.includes('outside') && !tags.includes('agent-settings') && isScratch(resource, home);
   if (!['stage', 'commit', 'expire-history'].includes(operation) || !command) return false;
-  const words = command.argv.flatMap((word) => word.split(/(?<=^--git-dir)=/));
-  const gitDirectory = words.includes('--git-dir') ? words[words.indexOf('--git-dir') + 1] : env.GIT_DIR;
+  const gitDirectory =
+    parseGlobals(command.argv.slice(1).map((word) => literal(word))).value('git-dir')?.text ?? env.GIT_DIR;
   return gitDirectory !== undefined && isScratch(path.normalize(gitDirectory), home);
 }
 

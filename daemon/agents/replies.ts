@@ -87,8 +87,12 @@ export function briefing(agent: AgentId, text: string): StubReply {
 /** What a stop hook prints, to send the agent back to work or to show the person a line. */
 export function stopReply(agent: AgentId, { toAgent, toPerson }: Feedback): string {
   if (agent === 'cursor') return JSON.stringify({ followup_message: toAgent });
-  if (toAgent) return JSON.stringify({ decision: agent === 'gemini' ? 'deny' : 'block', reason: toAgent });
-  return toPerson ? JSON.stringify({ systemMessage: toPerson }) : '';
+  if (!toAgent) return toPerson ? JSON.stringify({ systemMessage: toPerson }) : '';
+  const back = { decision: agent === 'gemini' ? 'deny' : 'block', reason: toAgent };
+  // Copilot's CLI reads the flat form, and VS Code only the nested one.
+  return JSON.stringify(
+    agent === 'copilot' ? { ...back, hookSpecificOutput: { hookEventName: 'Stop', ...back } } : back,
+  );
 }
 
 function permission(permissionDecision: 'deny' | 'ask', permissionDecisionReason: string): object {

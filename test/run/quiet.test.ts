@@ -58,7 +58,7 @@ describe('under the exec gate', NEEDS_GATE, () => {
     assert.ok(fs.statSync(path.join(fixture.project, 'notes.txt')).size > 0);
   });
 
-  it('an agent may clear its scratch files, but not its transcripts', async () => {
+  it('an agent may clear its scratch files, but not its transcripts', async (t) => {
     writeFiles(fixture.home, { '.claude/shell-snapshots/old/a.sh': 'x', '.claude/projects/app/a.jsonl': 'x' });
     await assertQuiet(typed('rm -rf ~/.claude/shell-snapshots/old'));
     await assertStopped(typed('rm -rf ~/.claude/projects'), /projects/);
@@ -68,6 +68,11 @@ describe('under the exec gate', NEEDS_GATE, () => {
     const git = `git --git-dir ${snapshots} --work-tree .`;
     await assertQuiet(typed(`${git} add README.md; ${git} write-tree; ${git} gc --prune=7.days`));
     await assertStopped(typed('git gc --prune=7.days'), /destroy-history/);
+    await assertStopped(typed(`${git} --git-dir .git gc --prune=7.days`), /destroy-history/);
+
+    fixture.setPolicy('preset: review');
+    t.after(() => fixture.setPolicy());
+    await assertStopped(typed(`git commit --allow-empty -m --git-dir=${snapshots}`), /review\.commit/);
   });
 
   it("Gemini's own emptying of core.hooksPath is no skipping of hooks, though a command's is", async () => {

@@ -1,10 +1,10 @@
 import { concat, derive, display, isKnown, literal, type Value } from '../../../shell/value.ts';
-import { optionParser, type Options } from '../../options.ts';
 import type { Call, Programs, Result } from '../../program.ts';
 import { commitCommands } from './commit.ts';
 import { configCommands, runConfigured } from './config.ts';
 import { configuration, type Git, locate, type Subcommand, topOf } from './context.ts';
 import { discardCommands } from './discard.ts';
+import { parseGlobals } from './globals.ts';
 import { historyCommands } from './history.ts';
 import { listingCommands } from './listing.ts';
 import { refCommands } from './refs.ts';
@@ -36,11 +36,6 @@ const HARMLESS: ReadonlySet<string> = new Set(
 );
 
 const MAX_ALIAS_DEPTH: number = 10;
-
-const parseGlobals: (args: readonly Value[]) => Options = optionParser(
-  'C= c= git-dir= work-tree= namespace= config-env= super-prefix= attr-source= exec-path=? h|help v|version',
-  { stopAtOperand: true, exact: true },
-);
 
 export const gitPrograms: Programs = {
   git: (call) => runGit(call, call.args, 0),
