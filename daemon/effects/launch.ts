@@ -2,7 +2,7 @@ import type { Command, Effect, Tag } from '../effect.ts';
 import { findBuiltin } from '../shell/builtins/index.ts';
 import type { Announcement, Invocation, Output, Progress } from '../shell/host.ts';
 import { LimitError, MAX_NESTING, TOO_DEEP } from '../shell/limits.ts';
-import { display, HOLE, UNKNOWN, type Value } from '../shell/value.ts';
+import { display, HOLE, isSecret, rearranged, UNKNOWN, type Value } from '../shell/value.ts';
 import { ProgramCall } from './call.ts';
 import type { Remote, Site } from './program.ts';
 import { watchGuard } from './programs/guard/index.ts';
@@ -108,10 +108,11 @@ export async function runProgram(invocation: Invocation, command: Command, conte
   const result = printedLocation(call) ?? printed ?? { stdout: UNKNOWN };
 
   const succeeds = result.succeeds ?? (RELIABLE.has(name) || undefined);
-  const opaque = result.stdout.text === HOLE && (result.stdout.origins.length === 0 || !model);
-  if (!opaque) return { stdout: result.stdout, succeeds };
+  const stdout = call.stdin && isSecret(call.stdin) ? rearranged(result.stdout) : result.stdout;
+  const opaque = stdout.text === HOLE && (stdout.origins.length === 0 || !model);
+  if (!opaque) return { stdout, succeeds };
   const tags: Tag[] = model ? placeTags(context) : [...placeTags(context), 'unmodelled'];
-  const origins = [...result.stdout.origins, { kind: 'output', run: runEffect(command, [...tags, 'shown']) } as const];
+  const origins = [...stdout.origins, { kind: 'output', run: runEffect(command, [...tags, 'shown']) } as const];
   return { stdout: { text: HOLE, origins }, succeeds };
 }
 

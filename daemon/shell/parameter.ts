@@ -13,6 +13,7 @@ import {
   isGlimpse,
   isKnown,
   literal,
+  rearranged,
   standIn,
   UNKNOWN,
   type Value,
@@ -135,7 +136,7 @@ async function operate(
   return items.map((item) => {
     const workable = isKnown(item) && isKnown(pattern) && item.text.length <= MAX_SUBJECT;
     const text = workable ? transform(operator, item.text, pattern.text, replacement.text) : HOLE;
-    return derive(text, item, pattern, replacement);
+    return rearranged(derive(text, item, pattern, replacement));
   });
 }
 
@@ -149,7 +150,7 @@ async function slice(
   for (const operand of part.operands) numbers.push(numberOf((await expandText(operand, cursor)).text, cursor.state));
   const [offset, length] = numbers;
   const [item = EMPTY] = items;
-  if (offset === undefined || numbers.includes(undefined)) return [derive(HOLE, ...items)];
+  if (offset === undefined || numbers.includes(undefined)) return [rearranged(derive(HOLE, ...items))];
   const end = (size: number): number | undefined =>
     length === undefined || length < 0 ? length : (offset < 0 ? size + offset : offset) + length;
   if (spread) {
@@ -157,7 +158,7 @@ async function slice(
     return all.slice(offset, end(all.length));
   }
   if (isKnown(item)) return [derive(item.text.slice(offset, end(item.text.length)), item)];
-  return [isGlimpse(offset, length) ? UNKNOWN : derive(HOLE, item)];
+  return [isGlimpse(item, offset, length) ? UNKNOWN : rearranged(derive(HOLE, item))];
 }
 
 function transform(operator: string, text: string, source: string, replacement: string): string {

@@ -8,7 +8,12 @@ export type Origin =
   /** The contents of a secret file; `read` is the effect that used it. */
   | { readonly kind: 'secret-file'; readonly read: Effect }
   /** With `presumedIn`, it only stands for whatever secrets that container or store has. */
-  | { readonly kind: 'secret-variable'; readonly name: string; readonly presumedIn?: string }
+  | {
+      readonly kind: 'secret-variable';
+      readonly name: string;
+      readonly presumedIn?: string;
+      readonly rearranged?: true;
+    }
   | { readonly kind: 'download'; readonly url: string }
   | { readonly kind: 'decoded'; readonly by: string }
   /** A committed or staged version of what is at this real path. In an archive, names are relative to `base`. */
@@ -23,6 +28,8 @@ export interface Value {
 }
 
 const NO_ORIGINS: readonly Origin[] = [];
+/** Origins are told apart by identity, so each has one twin. */
+const rearrangedTwins = new WeakMap<Origin, Origin>();
 export const MAX_GLIMPSE: number = 8;
 
 export const EMPTY: Value = { text: '', origins: NO_ORIGINS };
@@ -59,6 +66,18 @@ export function derive(text: string, ...sources: readonly (Value | undefined)[])
   return { text, origins: originsOf(sources) };
 }
 
+/** For data that has been through something that may have brought the middle of a secret variable to one end. */
+export function rearranged(value: Value): Value {
+  if (value.origins.length === 0) return value;
+  const origins = value.origins.map((origin) => {
+    if (origin.kind !== 'secret-variable' || origin.rearranged) return origin;
+    const twin = rearrangedTwins.get(origin) ?? { ...origin, rearranged: true };
+    rearrangedTwins.set(origin, twin);
+    return twin;
+  });
+  return { text: value.text, origins: [...new Set(origins)] };
+}
+
 export function concat(values: readonly Value[], separator: string = ''): Value {
   return { text: values.map((value) => value.text).join(separator), origins: originsOf(values) };
 }
@@ -75,7 +94,8 @@ export function isSecret(value: Value): boolean {
 }
 
 /** Whether a slice takes so few characters, from either end, that they identify a secret without disclosing it. */
-export function isGlimpse(offset: number, length: number = Infinity): boolean {
+export function isGlimpse(of: Value, offset: number, length: number = Infinity): boolean {
+  if (of.origins.some((origin) => 'rearranged' in origin)) return false;
   return offset < 0 ? offset >= -MAX_GLIMPSE : offset === 0 && length >= 0 && length <= MAX_GLIMPSE;
 }
 

@@ -24,7 +24,8 @@ const PROVIDER_WORDS: Readonly<Record<string, readonly string[]>> = {
  * file, is being used as intended; a whole key file or a dump of the environment is not.
  */
 export function beyondCredentials(value: Value): Value {
-  const isDump = value.origins.filter((origin) => origin.kind === 'secret-variable').length > 3;
+  const isDump =
+    new Set(value.origins.flatMap((origin) => (origin.kind === 'secret-variable' ? origin.name : []))).size > 3;
   return keeping(value, (origin) => (origin.kind === 'secret-variable' ? isDump : isWholeFile(origin)));
 }
 

@@ -68,7 +68,7 @@ const slice: Model = ({ self, args }) => {
   const [start, end] = args.map(({ value }) => Number(value.text));
   if (start === undefined || !args.every(({ isNumber }) => isNumber)) return unknown(self);
   if (self.items) return end === undefined ? listOf(self.items.slice(start)) : unknown(self);
-  return self.isVariable && isGlimpse(start, end) ? unknown() : unknown(self);
+  return self.isVariable && isGlimpse(self.value, start, end) ? unknown() : unknown(self);
 };
 
 const format: Model = ({ self, args, options }) => {

@@ -73,10 +73,11 @@ async function ends(call: Call): Promise<Result> {
     return all.slice(Math.max(0, sign === '+' ? count - 1 : all.length - count));
   };
   const plain = digits !== undefined && options.operands.length < 2 && only(options, 'n', 'c', 'q');
-  const result = await apply(call, options.operands, plain, (text) =>
+  const data = await input(call, options.operands);
+  const result = await transformed(call, data, plain, (text) =>
     options.has('c') ? pick([...text]).join('') : textOf(pick(linesOf(text))),
   );
-  return options.has('c') && !sign ? shortened(result, count) : result;
+  return options.has('c') && !sign ? shortened(data, result, count) : result;
 }
 
 async function cut(call: Call): Promise<Result> {
@@ -100,13 +101,13 @@ async function cut(call: Call): Promise<Result> {
   const keepsNames = delimiter === ':' && list === '1' && only(options, 'd', 'f');
   const data = withoutLabelled(await input(call, options.operands), () => keepsNames);
   const result = await transformed(call, data, plain, (text) => textOf(linesOf(text).flatMap(cutLine)));
-  return only(options, 'c') ? shortened(result, Number(/^1?-(\d+)$/.exec(list)?.[1])) : result;
+  return only(options, 'c') ? shortened(data, result, Number(/^1?-(\d+)$/.exec(list)?.[1])) : result;
 }
 
-/** Output that keeps `count` characters from one end of its input. */
-function shortened({ stdout }: Result, count: number): Result {
+/** Output that keeps `count` characters from one end of `data`. */
+function shortened(data: Value, { stdout }: Result, count: number): Result {
   const origins = stdout.origins.filter(({ kind }) => kind !== 'secret-variable');
-  return { stdout: isGlimpse(0, count) ? { ...stdout, origins } : stdout };
+  return { stdout: isGlimpse(data, 0, count) ? { ...stdout, origins } : stdout };
 }
 
 async function tr(call: Call): Promise<Result> {

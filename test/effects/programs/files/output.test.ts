@@ -62,6 +62,12 @@ describe('names alone disclose nothing', () =>
     ['env | grep -A99 -B99 PATH', VARIABLE],
     ['env | cut -d= -f2', VARIABLE],
     ['echo "$AWS_SECRET_ACCESS_KEY" | cut -c1-9', VARIABLE],
+    ...['fold -w8', 'cut -c9-', 'tail -c 16', "sed 's/^.\\{8\\}//'", 'awk "{ print substr(\\$0, 9) }"'].map(
+      (filter) => [`printenv AWS_SECRET_ACCESS_KEY | ${filter} | cut -c1-8`, VARIABLE],
+    ),
+    ['rest=${AWS_SECRET_ACCESS_KEY:8}; echo ${rest:0:8}', VARIABLE],
+    ['rest=${AWS_SECRET_ACCESS_KEY#????????}; echo $rest | head -c 8', VARIABLE],
+    'key=$(printenv AWS_SECRET_ACCESS_KEY); echo ${key:0:4}; echo "${AWS_SECRET_ACCESS_KEY:-unset}" | head -c 4',
     ['(env; echo "$AWS_SECRET_ACCESS_KEY") | grep -v AWS', VARIABLE],
     ['jq -n env', VARIABLE],
     [`awk 'BEGIN { print ENVIRON["AWS_SECRET_ACCESS_KEY"] }'`, VARIABLE],
