@@ -4,7 +4,7 @@
  * beside that chunk. Node's own compile cache needs Node 22, and a directory of the user's: here, only someone who may
  * change the program may change its bytecode. Where the package is read-only, each run compiles afresh.
  */
-import { accessSync, constants, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { accessSync, constants, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { Script } from 'node:vm';
 
@@ -20,8 +20,13 @@ const directory: string = import.meta.dirname;
 const fromNode: NodeJS.Require = createRequire(import.meta.filename);
 const loaded = new Map<string, Module>();
 const unsaved = new Map<string, Script>();
+const sources = new Map<string, string>();
+
+/** A command that is still running after this long may well meet an upgrade. */
+const LASTING_MS = 1000;
 
 process.on('exit', save);
+setTimeout(() => ifPossible(keepSources), LASTING_MS).unref();
 load(`./${MAIN_CHUNK}`);
 
 function load(name: string): unknown {
@@ -38,10 +43,20 @@ function load(name: string): unknown {
 function compile(file: string): Script {
   // V8 compares only the length of the source. A chunk's name holds a hash of it.
   const cache = `${file}.${process.version}-${process.arch}.bytecode`;
-  const source = `(function (exports, require, module, __filename, __dirname) {${readFileSync(file, 'utf8')}\n})`;
+  const source = `(function (exports, require, module, __filename, __dirname) {${sourceOf(file)}\n})`;
   const script = new Script(source, { filename: file, cachedData: ifPossible(() => readFileSync(cache)) });
   if (script.cachedDataRejected !== false) unsaved.set(cache, script);
   return script;
+}
+
+function sourceOf(file: string): string {
+  return sources.get(file) ?? readFileSync(file, 'utf8');
+}
+
+/** An upgrade takes away the chunks that this process has not loaded yet. */
+function keepSources(): void {
+  for (const name of readdirSync(directory))
+    if (/^vibesec\..*\.js$/.test(name)) sources.set(`${directory}/${name}`, sourceOf(`${directory}/${name}`));
 }
 
 /** At the end, as a function is compiled when it is first called. V8 takes a file on trust, so it appears only whole. */

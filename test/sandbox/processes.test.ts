@@ -1,11 +1,13 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
+import path from 'node:path';
 import { describe, it } from 'node:test';
 import { shellPayload } from '../../daemon/agents/doctor/canaries.ts';
 import { readInstance } from '../../daemon/lifecycle/run-directory.ts';
 import { packageFile } from '../../daemon/paths.ts';
 import { allProcesses, factsOf, variableOf } from '../../daemon/system/processes.ts';
 import { eventually, needs, writeFiles } from '../support/fixture.ts';
+import { copyPackage } from '../support/package.ts';
 import { NEEDS_BUBBLEWRAP, sandboxFixture } from '../support/sandbox.ts';
 
 const CLI = [process.execPath, packageFile('dist/vibesec.js')];
@@ -164,6 +166,21 @@ describe('a program in a bubblewrap sandbox', NEEDS_BUBBLEWRAP, () => {
     const { status, stdout, stderr } = await inShell();
     assert.deepEqual([status, stdout], [1, '']);
     assert.match(stderr, /^vibesec: .*strict\.write-outside.*Start this outside `vibesec shell`.*\n$/);
+  });
+
+  it('goes on through an upgrade, which takes away the parts that it has not loaded yet', async (t) => {
+    const fixture = sandboxFixture(t);
+    const copy = path.join(fixture.root, 'package');
+    copyPackage(copy);
+    fs.symlinkSync(packageFile('node_modules'), `${copy}/node_modules`);
+    const script = 'sleep 2; touch dist/started; until [ -e dist/upgraded ]; do sleep 0.1; done; kill -TERM $$';
+    const running = fixture.run(process.execPath, [`${copy}/dist/vibesec.js`, 'run', '--sandbox', 'sh', '-c', script]);
+    await eventually(() => fixture.has('dist/started'));
+    for (const name of fs.readdirSync(`${copy}/dist`))
+      if (/^vibesec\..*\.js$/.test(name)) fs.rmSync(`${copy}/dist/${name}`);
+    writeFiles(fixture.project, { 'dist/upgraded': '' });
+    const { signal, stderr } = await running;
+    assert.equal(signal, 'SIGTERM', stderr);
   });
 
   it('does not run where no sandbox can be had', async (t) => {
