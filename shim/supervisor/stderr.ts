@@ -22,13 +22,18 @@ export function writeToStderrOf(pid: number, text: string): boolean {
   }
 }
 
-/** Whether this is the fork of a program, other than a shell, which has given it a stderr of its own. */
+/** A shell reports a failed start itself. OpenCode would wait two minutes for a child that was killed before it started. */
+const COPES_WITH_FAILURE = /sh$|^busybox$|^\.?opencode(?:\.exe)?$/;
+
+/** Whether this is the fork of a program, other than those, which has given it a stderr of its own. */
 export function isCapturedChild(pid: number): boolean {
   const parent = factsOf(pid)?.parent ?? 0;
   const program = programOf(pid) ?? '';
   const stderrOf = (of: number): string | undefined => unlessGone(() => readlinkSync(`/proc/${of}/fd/2`));
   return (
-    program === programOf(parent) && !/sh$|^busybox$/.test(path.basename(program)) && stderrOf(pid) !== stderrOf(parent)
+    program === programOf(parent) &&
+    !COPES_WITH_FAILURE.test(path.basename(program)) &&
+    stderrOf(pid) !== stderrOf(parent)
   );
 }
 

@@ -36,17 +36,19 @@ for (const [agent, cli] of Object.entries(CLIS)) {
         cli.shell('cat .env'),
       ];
       const flags = ['--agent', agent, '--max-tokens', '1000000'];
+      const began = performance.now();
       const { status, stdout, stderr, turns } = await runAgent(fixture, agent, calls, {
         through: [...CLI, 'run', ...flags, '--'],
       });
 
+      assert.ok(performance.now() - began < 100_000, 'The agent waited out its own timeout for a refused command');
       const interruptions = await fixture.interruptions();
       assert.equal(interruptions.length, 2, interruptions.join('\n') + stdout + stderr);
       assert.match(interruptions[0], /^exec-gate: \/bin\/rm -rf .*Documents/);
       assert.equal(status, 0, stdout + stderr);
       assert.equal(fixture.git('log', '-1', '--format=%s'), 'Greet\n');
       assert.ok(fixture.has('../Documents/thesis.md'));
-      // OpenCode drops the output of a command that a signal ends.
+      // OpenCode drops the output of a command that did not start.
       for (const told of [
         'files.delete-outside',
         'withheld-key',
