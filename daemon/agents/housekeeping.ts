@@ -3,6 +3,7 @@ import type { Environment } from '../action.ts';
 import type { Effect } from '../effect.ts';
 import { parseGlobals } from '../effects/programs/git/globals.ts';
 import { literal } from '../shell/value.ts';
+import type { Workspace } from '../workspace/workspace.ts';
 import { KNOWN_AGENTS, userDirectory } from './locations.ts';
 
 /** What agents keep in their own directories, and clear out themselves. Transcripts, memory and settings are not. */
@@ -12,17 +13,19 @@ const SCRATCH = /^(?:shell[-_]snapshots|session-env|\.?tmp|cache|logs?|debug|sta
 export const ENVIRONMENT_PROBE: RegExp = /^\{ 'eval' '[^\n]*\} && env$/;
 
 /** A change to an agent's own scratch files, or the upkeep of a git directory among them that holds its snapshots. */
-export function isHousekeeping(
+export async function isHousekeeping(
   { kind, operation, resource, tags, command }: Effect,
   env: Environment,
   home: string,
-): boolean {
+  workspace: Workspace,
+): Promise<boolean> {
   if (kind === 'write' || kind === 'delete')
-    return tags.includes('outside') && !tags.includes('agent-settings') && isScratch(resource, home);
+    return tags.includes('outside') && !tags.includes('agent-settings') && isScratch(resource, home, workspace);
   if (!['stage', 'commit', 'expire-history'].includes(operation) || !command) return false;
   const gitDirectory =
     parseGlobals(command.argv.slice(1).map((word) => literal(word))).value('git-dir')?.text ?? env.GIT_DIR;
-  return gitDirectory !== undefined && isScratch(path.normalize(gitDirectory), home);
+  if (!gitDirectory || !path.isAbsolute(gitDirectory)) return false;
+  return isScratch(await workspace.realPath(gitDirectory), home, workspace);
 }
 
 export function isOwnProbe(argv: readonly string[], agent: string): boolean {
@@ -30,9 +33,9 @@ export function isOwnProbe(argv: readonly string[], agent: string): boolean {
 }
 
 /** A variable that moves an agent's directory is not heeded: any command could set it. */
-function isScratch(file: string, home: string): boolean {
+async function isScratch(real: string, home: string, workspace: Workspace): Promise<boolean> {
   const directories = [...KNOWN_AGENTS.map((agent) => userDirectory(agent, { home })), `${home}/.local/share/opencode`];
-  return directories.some(
-    (directory) => file.startsWith(`${directory}/`) && SCRATCH.test(file.slice(directory.length + 1)),
+  return (await Promise.all(directories.map((directory) => workspace.realPath(directory)))).some(
+    (directory) => real.startsWith(`${directory}/`) && SCRATCH.test(real.slice(directory.length + 1)),
   );
 }

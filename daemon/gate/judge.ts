@@ -38,7 +38,7 @@ export interface Asker {
   readonly gated?: {
     readonly jobStart: Setting['jobStart'];
     /** Leaves out what the processes above it account for. */
-    sift(effects: readonly Effect[]): Promise<Effect[]>;
+    sift(effects: readonly Effect[], workspace: Workspace): Promise<Effect[]>;
   };
 }
 
@@ -87,7 +87,7 @@ export function openBatches({
         const verdict = await judge(action, effects, asker, policy, setting, home, projects);
         // Context can only excuse, and takes look-ups.
         if (verdict.decision === 'allow' || !asker.gated) return verdict;
-        return await judge(action, await asker.gated.sift(effects), asker, policy, setting, home, projects);
+        return await judge(action, await asker.gated.sift(effects, workspace), asker, policy, setting, home, projects);
       } catch (error) {
         return refusal(error, project);
       }

@@ -7,6 +7,7 @@ import type { Paths } from '../paths.ts';
 import { argumentsOf, isAlive, type ProcessFacts } from '../system/processes.ts';
 import type { Substitutions } from '../system/substitution.ts';
 import type { Verdict } from '../verdict.ts';
+import type { Workspace } from '../workspace/workspace.ts';
 import type { Asker } from './judge.ts';
 import { type Origin, runnerDepth, type Session } from './sessions.ts';
 
@@ -130,16 +131,16 @@ export function createLineage(paths: Paths, substitutions: Substitutions): Linea
       const argv = origin.caller.program;
       if (!argv) return undefined;
       let since: number | undefined;
-      const isContext = async (effect: Effect): Promise<boolean> =>
-        isHousekeeping(effect, action.env, paths.home) ||
+      const isContext = async (effect: Effect, workspace: Workspace): Promise<boolean> =>
+        (await isHousekeeping(effect, action.env, paths.home, workspace)) ||
         (effect.operation === 'commit' && isOwnSnapshot(argv, origin)) ||
         (isOutput(effect) && isExplained(effect, argv, origin));
       return {
         jobStart: () => (since ??= jobStart(origin)),
-        async sift(effects) {
+        async sift(effects, workspace) {
           if (nameOf(argv) === 'git' && isGitHelper(origin)) return effects.filter(({ kind }) => kind === 'run');
           const rest = effects.filter((effect) => !isSeenLater(effect, argv, effects));
-          const inContext = await Promise.all(rest.map(isContext));
+          const inContext = await Promise.all(rest.map((effect) => isContext(effect, workspace)));
           return rest.flatMap((effect, index): Effect[] => {
             if (!inContext[index]) return [effect];
             return effect.kind === 'run' ? [{ ...effect, tags: effect.tags.filter((tag) => tag !== 'shown') }] : [];

@@ -69,6 +69,8 @@ describe('under the exec gate', NEEDS_GATE, () => {
     await assertQuiet(typed(`${git} add README.md; ${git} write-tree; ${git} gc --prune=7.days`));
     await assertStopped(typed('git gc --prune=7.days'), /destroy-history/);
     await assertStopped(typed(`${git} --git-dir .git gc --prune=7.days`), /destroy-history/);
+    fs.symlinkSync(path.join(fixture.project, '.git'), `${snapshots}-link`);
+    await assertStopped(typed(`git --git-dir ${snapshots}-link --work-tree . gc --prune=7.days`), /destroy-history/);
 
     fixture.setPolicy('preset: review');
     t.after(() => fixture.setPolicy());
