@@ -7,6 +7,7 @@ import { type Bench, median, type Row } from '../suite.ts';
 
 const CLIENTS: number = 64;
 const YEAR_MS: number = 365 * 86_400_000;
+const STEPS: number = 100;
 const MB: number = 1024 * 1024;
 
 /** A year's ledger of `LEDGER_ENTRIES` entries. Five million need about 4 GB of disk. */
@@ -25,10 +26,15 @@ export default async function ledgerSuite(bench: Bench): Promise<Row[]> {
     };
     return elapsed(() => Promise.all(Array.from({ length: CLIENTS }, client)));
   }
-  const firstHalfMs = await fillTo(size / 2);
-  const halfway = process.memoryUsage.rss();
-  const appendMs = firstHalfMs + (await fillTo(size));
-  const grown = (process.memoryUsage.rss() - halfway) / MB;
+  let appendMs = 0;
+  const resident: number[] = [];
+  for (let step = 1; step <= STEPS; step++) {
+    appendMs += await fillTo((size * step) / STEPS);
+    resident.push(process.memoryUsage.rss() / MB);
+  }
+  // Garbage makes the size swing by more than the limit, so the low points of two quarters are compared.
+  const lowestBefore = (step: number): number => Math.min(...resident.slice(step - STEPS / 4, step));
+  const grown = lowestBefore(STEPS) - lowestBefore(STEPS / 2);
 
   const filters: Record<string, Filter> = {
     'last 100': {},
