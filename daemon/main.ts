@@ -3,6 +3,7 @@ import { messageOf, UserError } from './errors.ts';
 import { claimInstance } from './lifecycle/claim.ts';
 import { EXIT_ALREADY_RUNNING } from './lifecycle/run-directory.ts';
 import { packageVersion, resolvePaths } from './paths.ts';
+import { refuseOldNode } from './system/node-version.ts';
 
 const USAGE = `Usage: vibesecd
 
@@ -40,6 +41,7 @@ async function checkPrivileged(uid: number): Promise<void> {
 // Whoever started the daemon reads a start-up failure from stderr, and then hangs up.
 process.stderr.on('error', () => {});
 
+refuseOldNode('vibesecd');
 main(process.argv.slice(2)).catch((error: unknown) => {
   console.error(`vibesecd: ${messageOf(error)}`);
   process.exit(1);

@@ -43,7 +43,7 @@ async function bundle(name: string, entry: string, { isHashed, define }: Extras 
     platform: 'node',
     external: NATIVE,
     resolve: { mainFields: ['module', 'main'] },
-    transform: { target: 'node20.19', define },
+    transform: { target: 'node26', define },
     logLevel: 'warn',
     // What one program imports on demand, another may need anyway.
     checks: { ineffectiveDynamicImport: false, pluginTimings: false },

@@ -6,7 +6,7 @@ case $1 in
   unit) name='*.test.ts' ;;
   e2e) name='*.e2e.ts' ;;
 esac
-run() { xargs node --import tsx --test --test-timeout=900000 --test-reporter=spec "$@"; }
+run() { xargs node --test --test-timeout=900000 --test-reporter=spec "$@"; }
 
 failed=$(mktemp)
 trap 'rm -f "$failed"' EXIT

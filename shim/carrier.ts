@@ -51,7 +51,7 @@ export async function chooseCarrier(paths: Paths, allowed: readonly CarrierName[
 async function carries(file: string, args: readonly string[], socket: string): Promise<boolean> {
   const server = createServer({ allowHalfOpen: true }, (client) => {
     const chunks: Buffer[] = [];
-    client.on('data', (chunk) => chunks.push(chunk));
+    client.on('data', (chunk: Buffer) => chunks.push(chunk));
     client.on('end', () => setTimeout(() => client.end(Buffer.concat(chunks)), 2));
     client.on('error', () => client.destroy());
   });

@@ -18,7 +18,6 @@ jobs:
       fail-fast: false
       matrix:
         os: [ubuntu-24.04, macos-15]
-        node: [20, 22, 24]
     runs-on: ${{ matrix.os }}
     timeout-minutes: 30
     steps:
@@ -27,7 +26,7 @@ jobs:
           persist-credentials: false
       - uses: actions/setup-node@v5
         with:
-          node-version: ${{ matrix.node }}
+          node-version: 26
           cache: npm
       - name: Install the programs that some tests need
         if: runner.os == 'Linux'
@@ -47,7 +46,7 @@ jobs:
     runs-on: ubuntu-24.04
     timeout-minutes: 60
     container:
-      image: node:20-bookworm
+      image: node:26-bookworm
       options: --privileged --init
     steps:
       - uses: actions/checkout@v5

@@ -1,12 +1,13 @@
 #!/usr/bin/env node
 /*
  * This is `dist/vibesec.js`. Compiling is up to a third of a command's time, so V8's bytecode for each chunk is kept
- * beside that chunk. Node's own compile cache needs Node 22, and a directory of the user's: here, only someone who may
+ * beside that chunk. Node's own compile cache needs a directory of the user's: here, only someone who may
  * change the program may change its bytecode. Where the package is read-only, each run compiles afresh.
  */
 import { accessSync, constants, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { Script } from 'node:vm';
+import { refuseOldNode } from '../../daemon/system/node-version.ts';
 
 /** The build fills in the chunk that holds `main.ts`. */
 declare const MAIN_CHUNK: string;
@@ -25,6 +26,7 @@ const sources = new Map<string, string>();
 /** A command that is still running after this long may well meet an upgrade. */
 const LASTING_MS = 1000;
 
+refuseOldNode('vibesec');
 process.on('exit', save);
 setTimeout(() => ifPossible(keepSources), LASTING_MS).unref();
 load(`./${MAIN_CHUNK}`);

@@ -184,5 +184,5 @@ export function clientOver(transport: Transport): Client {
 
 function search(query: object): string {
   const given = Object.entries(query).flatMap(([name, value]) => (value === undefined ? [] : [[name, String(value)]]));
-  return given.length > 0 ? `?${new URLSearchParams(given as [string, string][]).toString()}` : '';
+  return given.length > 0 ? `?${new URLSearchParams(given).toString()}` : '';
 }

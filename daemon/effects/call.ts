@@ -30,13 +30,14 @@ export class ProgramCall implements Call {
   readonly scene: Scene;
   readonly files: Files;
   private readonly exports: Exports;
+  readonly name: string;
+  readonly command: Command;
+  private readonly context: Context;
 
-  constructor(
-    readonly name: string,
-    invocation: Invocation,
-    readonly command: Command,
-    private readonly context: Context,
-  ) {
+  constructor(name: string, invocation: Invocation, command: Command, context: Context) {
+    this.name = name;
+    this.command = command;
+    this.context = context;
     this.word = invocation.argv[0] ?? EMPTY;
     this.args = invocation.argv.slice(1);
     this.stdin = invocation.stdin;

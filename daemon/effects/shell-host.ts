@@ -23,8 +23,10 @@ export class ShellHost implements Host {
   readonly progress: Progress;
   readonly depth: number;
   readonly inScript: boolean;
+  private readonly context: Context;
 
-  constructor(private readonly context: Context) {
+  constructor(context: Context) {
+    this.context = context;
     this.progress = context.pass.progress;
     this.depth = context.depth;
     this.inScript = context.inScript;

@@ -28,12 +28,14 @@ export class Store {
   #synced: Mark;
   #boot: number = bootTime();
   #syncTimer: NodeJS.Timeout | undefined;
+  readonly files: LedgerFiles;
+  readonly key: KeyObject;
+  readonly now: () => number;
 
-  constructor(
-    readonly files: LedgerFiles,
-    readonly key: KeyObject,
-    readonly now: () => number,
-  ) {
+  constructor(files: LedgerFiles, key: KeyObject, now: () => number) {
+    this.files = files;
+    this.key = key;
+    this.now = now;
     const isNew = !fs.existsSync(files.database);
     if (isNew && !fs.existsSync(files.anchor)) this.#replaceAnchor(GENESIS);
     // SQLite gives its other files the mode of this one.

@@ -30,7 +30,7 @@ export interface SandboxRequest {
   readonly agent?: KnownAgent;
 }
 
-const DEFAULT_IMAGE = 'docker.io/library/node:22-bookworm';
+const DEFAULT_IMAGE = 'docker.io/library/node:26-bookworm';
 const DEFAULT_PROCESSES = 4096;
 const DEFAULT_MEMORY_SHARE = 0.8;
 const FIRST_UNPRIVILEGED_PORT = 1024;

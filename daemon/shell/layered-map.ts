@@ -5,11 +5,14 @@ const MAX_RECENT: number = 24;
  * assignment would be most of its cost.
  */
 export class LayeredMap<V> {
-  constructor(
-    private readonly base: ReadonlyMap<string, V>,
-    /** Undefined hides an entry of `base`. */
-    private readonly recent: ReadonlyMap<string, V | undefined> = new Map(),
-  ) {}
+  private readonly base: ReadonlyMap<string, V>;
+  /** Undefined hides an entry of `base`. */
+  private readonly recent: ReadonlyMap<string, V | undefined>;
+
+  constructor(base: ReadonlyMap<string, V>, recent: ReadonlyMap<string, V | undefined> = new Map()) {
+    this.base = base;
+    this.recent = recent;
+  }
 
   get(key: string): V | undefined {
     return this.recent.has(key) ? this.recent.get(key) : this.base.get(key);

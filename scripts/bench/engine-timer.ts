@@ -1,6 +1,6 @@
 /**
- * Times verdicts in process: `engine-timer.mjs ROUNDS < JSON array of shell text`. The engine suite bundles it as the
- * product is bundled, since code that tsx loads runs slower. Prints each text's median time and whether git was run.
+ * Times verdicts in process: `engine-timer.ts ROUNDS < JSON array of shell text`.
+ * Prints each text's median time and whether git was run.
  */
 import { subscribe } from 'node:diagnostics_channel';
 import { json } from 'node:stream/consumers';

@@ -9,10 +9,9 @@ import type { ClientHttp2Session, ClientHttp2Stream } from 'node:http2';
 import { createConnection, createServer, type ListenOptions } from 'node:net';
 import { constants } from 'node:os';
 import path from 'node:path';
-import { Duplex } from 'node:stream';
 import { isatty } from 'node:tty';
 import { PROGRAM_SIGNALS, stateOf, statusAfter } from '../../daemon/system/signal.ts';
-import { type BridgeOrders, CHANNEL_OPTIONS, KEPT_VARIABLE, splice } from './bridge.ts';
+import { type BridgeOrders, CHANNEL_OPTIONS, duplexOf, KEPT_VARIABLE, splice } from './bridge.ts';
 
 const [, , given = '', program, ...args] = process.argv;
 const orders = JSON.parse(given) as BridgeOrders;
@@ -54,9 +53,7 @@ async function open(route: string): Promise<ClientHttp2Stream> {
 function connect(): Promise<ClientHttp2Session> {
   return (session ??= import('node:http2').then((http2) => {
     const { channel } = orders;
-    const link = channel
-      ? createConnection(channel)
-      : Duplex.from({ readable: process.stdin, writable: process.stdout });
+    const link = channel ? createConnection(channel) : duplexOf(process.stdin, process.stdout);
     const opened = http2.connect('http://host', { ...CHANNEL_OPTIONS, createConnection: () => link });
     return opened.on('error', () => undefined).on('close', () => (session = undefined));
   }));

@@ -1,4 +1,4 @@
-import type { Duplex } from 'node:stream';
+import { Duplex, type Readable, type Writable } from 'node:stream';
 
 /** The first argument of `dist/bridge.js`. If a command follows, the bridge runs it and ends with it. */
 export interface BridgeOrders {
@@ -18,6 +18,12 @@ export const CHANNEL_OPTIONS = {
   peerMaxConcurrentStreams: 1024,
   settings: { maxConcurrentStreams: 1024, initialWindowSize: 256 * 1024 },
 } as const;
+
+/** A connection over a process's stdio. */
+export function duplexOf(readable: Readable, writable: Writable): Duplex {
+  // @ts-expect-error Node documents such a pair, but its types know only one of web streams.
+  return Duplex.from({ readable, writable });
+}
 
 /** Joins two connections. The end of either direction is passed on, and a broken one breaks the other. */
 export function splice(one: Duplex, other: Duplex): void {

@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import http2 from 'node:http2';
+import http2, { type ServerHttp2Stream } from 'node:http2';
 import { createConnection, type Socket } from 'node:net';
 import type { Duplex } from 'node:stream';
 import { ensureDaemon } from '../../daemon/lifecycle/ensure.ts';
@@ -31,7 +31,7 @@ export function createChannel({ plan, run, link, onSignal }: ChannelParts): (bri
     else stream.end();
   }
 
-  const server = http2.createServer(CHANNEL_OPTIONS).on('stream', (stream, headers) => {
+  const server = http2.createServer(CHANNEL_OPTIONS).on('stream', (stream: ServerHttp2Stream, headers) => {
     const [, route = '', number] = /^\/(\w+)(?:\/(\d{1,5}))?$/.exec(headers[':path'] ?? '') ?? [];
     if (route === 'signal') onSignal(Number(number));
     stream.on('error', () => stream.destroy());

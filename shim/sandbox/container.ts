@@ -3,7 +3,6 @@ import { once } from 'node:events';
 import { existsSync, mkdirSync, readdirSync, statSync, writeFileSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import path from 'node:path';
-import { Duplex } from 'node:stream';
 import { isatty } from 'node:tty';
 import { promisify } from 'node:util';
 import { HOOK_STUBS } from '../../daemon/agents/hook.ts';
@@ -17,7 +16,7 @@ import { SHIM_LIST } from '../programs.ts';
 import { scriptsFor, terminatorFile } from '../scripts.ts';
 import { quoted, render } from '../template.ts';
 import { type Enclosure, proxyVariables, type Site } from './backend.ts';
-import type { BridgeOrders } from './bridge.ts';
+import { type BridgeOrders, duplexOf } from './bridge.ts';
 import { inMountOrder, type Mount, mountOver } from './plan.ts';
 
 /** Every container has memory-backed /dev/shm, and a socket cannot be made on a directory shared with a Mac. */
@@ -64,10 +63,10 @@ export async function openContainer(site: Site): Promise<Enclosure> {
   await Promise.race([once(holder.stdout, 'readable'), gone]);
   if (holder.stdout.readableLength === 0)
     throw new UserError(
-      `${site.backend} could not start ${plan.image}, so nothing was run. The image needs sh and Node 20 or later; ` +
+      `${site.backend} could not start ${plan.image}, so nothing was run. The image needs sh and Node 26 or later; ` +
         'sandbox.image in the policy names another.',
     );
-  accept(Duplex.from({ readable: holder.stdout, writable: holder.stdin }).on('error', () => undefined));
+  accept(duplexOf(holder.stdout, holder.stdin).on('error', () => undefined));
 
   const own = { ...proxyVariables(proxyPort), HOME: run.paths.home };
   const passed = Object.keys(launch.env).filter(

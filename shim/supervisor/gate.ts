@@ -2,7 +2,6 @@ import { constants } from 'node:os';
 import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { messageOf } from '../../daemon/errors.ts';
-import { warmUp } from '../../daemon/lifecycle/tuning.ts';
 import { signalProcess } from '../../daemon/system/signal.ts';
 import { visibleLine } from '../../daemon/text.ts';
 import type { Link } from './link.ts';
@@ -32,7 +31,6 @@ export function runGate(listener: Listener, link: Link, { run, launch }: Plan, s
     const own = exempt.findIndex((words) => isDeepStrictEqual(words, argv));
     if (own >= 0) return void exempt.splice(own, 1);
 
-    warmUp();
     const words = ['exec', run.session, String(pid), file, ...argv];
     if ((await link.ask({ words, cwd, env, onSay: tell })).status !== 0) {
       refused.set(pid, start);

@@ -4,8 +4,11 @@ import { pointerAt } from './listener.ts';
 
 /** The kernel would fail the call too, with this error, so there is nothing to judge. */
 export class CallFails extends Error {
-  constructor(readonly errno: number) {
+  readonly errno: number;
+
+  constructor(errno: number) {
     super(`errno ${errno}`);
+    this.errno = errno;
   }
 }
 

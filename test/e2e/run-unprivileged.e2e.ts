@@ -43,7 +43,7 @@ describe('as an ordinary user', { skip }, () => {
   async function assertPasses(...args) {
     const { stdout } = await promisify(execFile)(
       path.join(root, 'bin/node'),
-      ['--import', 'tsx', '--test', '--test-reporter=spec', ...args],
+      ['--test', '--test-reporter=spec', ...args],
       {
         cwd: path.join(root, 'vibesec'),
         env: { HOME: path.join(root, 'home'), PATH: `${root}/bin:${process.env.PATH}` },

@@ -24,8 +24,7 @@ await vibesec.decide({ command: 1, cwd: '/' });
 test("a TypeScript project gets the SDK's types, with only the package's own dependencies", async (t) => {
   const { root, run, remove } = makeFixture();
   t.after(remove);
-  const tsc = (...args) =>
-    run(process.execPath, [packageFile('node_modules/typescript/bin/tsc'), ...args], { cwd: root });
+  const tsc = (...args) => run(process.execPath, [packageFile('node_modules/.bin/tsc'), ...args], { cwd: root });
   const manifest = fs.readFileSync(packageFile('package.json'), 'utf8');
   writeFiles(root, { 'main.mts': PROGRAM, 'node_modules/vibesec/package.json': manifest });
   for (const name of [...Object.keys(JSON.parse(manifest).dependencies), '@types/node']) {
@@ -33,7 +32,7 @@ test("a TypeScript project gets the SDK's types, with only the package's own dep
     fs.mkdirSync(path.dirname(link), { recursive: true });
     fs.symlinkSync(packageFile(`node_modules/${name}`), link);
   }
-  const types = await run(packageFile('node_modules/.bin/tsx'), [packageFile('scripts/types.ts')]);
+  const types = await run(process.execPath, [packageFile('scripts/types.ts')]);
   assert.equal(types.status, 0, types.stderr);
   writeFiles(root, { 'node_modules/vibesec/dist/sdk.d.ts': fs.readFileSync(packageFile('dist/sdk.d.ts'), 'utf8') });
   const { status, stdout } = await tsc('main.mts', '--strict', '--noEmit', '--module', 'nodenext');

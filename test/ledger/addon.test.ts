@@ -6,7 +6,7 @@ import { packageFile } from '../../daemon/paths.ts';
 import { makeFixture } from '../support/fixture.ts';
 import { copyPackage } from '../support/package.ts';
 
-test('an install whose SQLite was never compiled, or is not for this Node, names the command that mends it', async (t) => {
+test('an install whose SQLite is missing, or is not for this system, names the command that mends it', async (t) => {
   const { root, run, remove } = makeFixture();
   t.after(remove);
   const copy = path.join(root, 'vibesec');
@@ -18,11 +18,11 @@ test('an install whose SQLite was never compiled, or is not for this Node, names
     for (const command of ['start', 'logs']) {
       const { status, stderr } = await run(process.execPath, [path.join(copy, 'dist/vibesec.js'), command]);
       assert.equal(status, 1);
-      assert.match(stderr, /^vibesec: .*SQLite was not compiled.*`npm rebuild .*\n$/);
+      assert.match(stderr, /^vibesec: .*SQLite does not come ready-made.*`npm explore .*\n$/);
     }
   }
   await expectAdvice();
-  fs.mkdirSync(path.join(copy, 'node_modules/better-sqlite3/build'));
-  fs.writeFileSync(path.join(copy, 'node_modules/better-sqlite3/build/better_sqlite3.node'), 'not a library');
+  fs.mkdirSync(path.join(copy, 'node_modules/better-sqlite3/build/Release'), { recursive: true });
+  fs.writeFileSync(path.join(copy, 'node_modules/better-sqlite3/build/Release/better_sqlite3.node'), 'not a library');
   await expectAdvice();
 });

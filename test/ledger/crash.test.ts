@@ -8,7 +8,7 @@ import { verifyLedger } from '../../daemon/ledger/verify.ts';
 import { scratch } from './sample.ts';
 
 const KILLS = Number(process.env.LEDGER_KILLS ?? 4);
-const APPENDER = ['--import', 'tsx', path.join(import.meta.dirname, 'appender.ts')];
+const APPENDER = [path.join(import.meta.dirname, 'appender.ts')];
 
 test(`after each of ${KILLS} kills under load, every answered verdict is there and the chain verifies`, async (t) => {
   const { home, paths } = scratch(t);

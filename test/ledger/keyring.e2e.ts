@@ -23,7 +23,7 @@ test('the key lives in gnome-keyring, outlasts it, and is never replaced while i
   const env = { PATH: process.env.PATH, HOME: home, XDG_RUNTIME_DIR: home, DBUS_SESSION_BUS_ADDRESS: address };
   const run = (program: string, ...args: string[]) =>
     spawnSync(program, args, { env, cwd: packageFile('.'), encoding: 'utf8' });
-  const record = () => run(process.execPath, '--import', 'tsx', '--input-type=module', '-e', RECORD);
+  const record = () => run(process.execPath, '--input-type=module', '-e', RECORD);
   const verify = () => JSON.parse(run(process.execPath, 'dist/vibesec.js', 'logs', 'verify', '--json').stdout);
 
   // A bus with no service files starts nothing by itself.

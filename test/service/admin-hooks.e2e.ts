@@ -41,7 +41,7 @@ const SWITCHES = {
 describe('admin-level hooks in the real agents', { skip }, () => {
   let machine;
   before(async () => {
-    const packages = await Promise.all(['node22', ...Object.keys(SWITCHES)].map(install));
+    const packages = await Promise.all(Object.keys(SWITCHES).map(install));
     machine = await startMachine(packages.map((directory) => directory.replace(/(?<=\/node_modules)\/.*/, '')));
     await machine.protect(machine.alice);
   });

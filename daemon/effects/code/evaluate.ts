@@ -23,11 +23,13 @@ export class Evaluator {
   private readonly active: Set<Node | string> = new Set();
   /** The values that variables had before the innermost stretch of code that may not run. */
   private overwritten: [Scope, string, Thing][] | undefined;
+  readonly runtime: Runtime;
+  readonly library: Library;
 
-  constructor(
-    readonly runtime: Runtime,
-    readonly library: Library,
-  ) {}
+  constructor(runtime: Runtime, library: Library) {
+    this.runtime = runtime;
+    this.library = library;
+  }
 
   async run(code: Value, scope: Scope): Promise<Thing> {
     const language = LANGUAGES[this.runtime.language];

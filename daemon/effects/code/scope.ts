@@ -2,8 +2,11 @@ import type { Thing } from './thing.ts';
 
 export class Scope {
   readonly variables: Map<string, Thing> = new Map();
+  private readonly parent: Scope | undefined;
 
-  constructor(private readonly parent?: Scope) {}
+  constructor(parent?: Scope) {
+    this.parent = parent;
+  }
 
   /** The nearest scope that binds the name. */
   owner(name: string): Scope | undefined {

@@ -77,11 +77,13 @@ export class Reader {
   at: number = 0;
   /** The indentation of the line being read. */
   indent: number = 0;
+  readonly items: readonly Item[];
+  readonly language: Language;
 
-  constructor(
-    readonly items: readonly Item[],
-    readonly language: Language,
-  ) {}
+  constructor(items: readonly Item[], language: Language) {
+    this.items = items;
+    this.language = language;
+  }
 
   peek(ahead: number = 0): Item | undefined {
     return this.items[this.at + ahead];

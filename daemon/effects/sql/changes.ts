@@ -22,8 +22,11 @@ export class SqlSession {
   /** How many changes had been made when the open transaction began. */
   private begun: number | undefined;
   private readonly created: Set<string> = new Set();
+  private readonly dialect: Dialect;
 
-  constructor(private readonly dialect: Dialect) {}
+  constructor(dialect: Dialect) {
+    this.dialect = dialect;
+  }
 
   execute(statement: Statement): void {
     const [first, second] = statement.map(({ key }) => key);

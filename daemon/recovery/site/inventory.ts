@@ -32,14 +32,18 @@ export class Inventory {
   readonly #nodes: Map<Name, Node> = new Map();
   readonly #outputs: Map<Name, boolean> = new Map();
   readonly #look: ReturnType<typeof looker> = looker();
+  readonly workspace: Workspace;
+  readonly project: Name;
+  /** Kept even where they look like a tool's output. */
+  readonly needed: ReadonlySet<Name>;
+  readonly signal: AbortSignal | undefined;
 
-  constructor(
-    readonly workspace: Workspace,
-    readonly project: Name,
-    /** Kept even where they look like a tool's output. */
-    readonly needed: ReadonlySet<Name> = new Set(),
-    readonly signal?: AbortSignal,
-  ) {}
+  constructor(workspace: Workspace, project: Name, needed: ReadonlySet<Name> = new Set(), signal?: AbortSignal) {
+    this.workspace = workspace;
+    this.project = project;
+    this.needed = needed;
+    this.signal = signal;
+  }
 
   files(): Record<Name, Node> {
     return Object.fromEntries(this.#nodes);

@@ -5,7 +5,6 @@ import { startupDirectory } from '../../../shim/shells.ts';
 import type { Step } from '../../action.ts';
 import { UserError } from '../../errors.ts';
 import type { Caller } from '../../gate/gate.ts';
-import { warmUp } from '../../lifecycle/tuning.ts';
 import { ADMIN_HOOKS, packageFile, type Paths } from '../../paths.ts';
 import { argumentsOf, factsOf } from '../../system/processes.ts';
 import { adaptClaudeCode } from './claude-code.ts';
@@ -28,7 +27,6 @@ export async function answerExec(options: AgentSocketOptions, frame: Frame, clie
   if (supervisor?.process.pid !== client.peer.pid) throw new UserError('Only its supervisor speaks for a session.');
   if (isStubWork(paths, pid, file, argv)) return { status: 0 };
 
-  warmUp();
   const gone = new AbortController();
   let watch: NodeJS.Timeout | undefined;
   const caller: Caller = {

@@ -20,10 +20,7 @@ export interface Cli {
 }
 
 const native = (name, file) => async () => [path.join(await install(name), file)];
-const script = (name, file) => async () => [
-  path.join(await install('node22'), 'bin/node'),
-  path.join(await install(name), file),
-];
+const script = (name, file) => async () => [process.execPath, path.join(await install(name), file)];
 const json = JSON.stringify;
 const description = 'test';
 

@@ -11,7 +11,6 @@ const PACKAGES = {
   copilot: `@github/copilot-${PLATFORM}@1.0.102`,
   opencode: `opencode-${PLATFORM}@1.19.5`,
   cline: `@cline/cli-${PLATFORM}@3.0.76`,
-  node22: `${PLATFORM === 'darwin-arm64' ? 'node-bin' : 'node'}-${PLATFORM}@22.22.0`,
 };
 
 /** Installs a pinned package outside the project, once, and gives its directory. */
