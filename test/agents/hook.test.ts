@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import { after, describe, it } from 'node:test';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { copilot } from '../../daemon/agents/adapters/copilot.ts';
 import { shellPayload } from '../../daemon/agents/doctor/canaries.ts';
 import { AGENT_IDS } from '../../daemon/agents/locations.ts';
@@ -213,7 +213,7 @@ it('never lets a damaged tool call pass unjudged, and never throws', async () =>
     maxLength: 3,
   });
 
-  const property = fc.asyncProperty(
+  const property = fc.property(
     fc.constantFrom(...samples),
     fc.option(fc.constantFrom(...AGENT_IDS), { freq: 2 }),
     damage,

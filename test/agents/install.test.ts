@@ -4,7 +4,7 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { describe, it } from 'node:test';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { parseSettings } from '../../daemon/agents/documents.ts';
 import { KNOWN_AGENTS } from '../../daemon/agents/locations.ts';
 import { withEntries, withoutEntries } from '../../daemon/agents/setup/entries.ts';
@@ -69,7 +69,7 @@ describe('hooking, twice, and then unhooking', () => {
     });
   }
 
-  it('gives back the same bytes whatever the layout', (t) => {
+  it('gives back the same bytes whatever the layout', async (t) => {
     const [registration] = registrationsOf('gemini', makeHome(t).scope);
     const tokens = `{ "a" : [ 1 ] , "hooks" : { "BeforeTool" : [ {"hooks":[]} ? ] , "AfterTool" : [ ] ? } ? }`.split(
       ' ',
@@ -87,7 +87,7 @@ describe('hooking, twice, and then unhooking', () => {
         original,
       );
     });
-    fc.assert(property, { numRuns: 500, seed: 4 });
+    await fc.assert(property, { numRuns: 500, seed: 4 });
   });
 
   it('keeps a symlink and a mode', (t) => {

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { readBuiltin } from '../../daemon/policy/builtin.ts';
 import { nameGlob, pathGlob, requiredText } from '../../daemon/policy/globs.ts';
 import { combineLayers } from '../../daemon/policy/layers.ts';
@@ -19,16 +19,16 @@ function isFound(needles, text) {
   return found;
 }
 
-test('the index never hides a regular expression that matches', () => {
+test('the index never hides a regular expression that matches', async () => {
   const pieces =
     'a b ab a? b* a+ b{0,2} (a|b) (ab)? (?i) [ab] []a] [^|] \\. \\x61 \\141 \\pL \\b . | ^ $ \\Qa|\\E'.split(' ');
   const property = fc.property(joined(pieces, 4), joined(['a', 'b', 'A', '.', '|'], 6), (pattern, text) => {
     return !compileRegex(pattern)(text) || isFound(requiredTexts(pattern), text);
   });
-  fc.assert(property, OPTIONS);
+  await fc.assert(property, OPTIONS);
 });
 
-test('the index never hides a glob that matches', () => {
+test('the index never hides a glob that matches', async () => {
   const globs = joined(['a', 'b', 'a/', '/b', '*', '**/', '/**', '?', '[ab]', '{a,b}', '{,a}', '\\*', './', '~/'], 4);
   const roots = { home: '/h', project: '/h/p' };
   const paths = fc.tuple(
@@ -44,7 +44,7 @@ test('the index never hides a glob that matches', () => {
       (!nameGlob(glob)(name) || isFound(needle, name))
     );
   });
-  fc.assert(property, OPTIONS);
+  await fc.assert(property, OPTIONS);
 });
 
 test('among a thousand patterns, a command meets only its own', () => {

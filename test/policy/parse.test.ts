@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { test } from 'node:test';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { UserError } from '../../daemon/errors.ts';
 import { packageFile } from '../../daemon/paths.ts';
 import { parsePolicy } from '../../daemon/policy/parse.ts';
@@ -55,7 +55,7 @@ for (const [name, text, message] of [
   test(`${name} is refused with its file and line`, () => assert.throws(() => parse(text), { message }));
 }
 
-test('any damage to a policy gives a policy or a message', () => {
+test('any damage to a policy gives a policy or a message', async () => {
   const damage = fc.tuple(fc.nat(LIST.length), fc.nat(20), fc.string({ unit: 'binary-ascii', maxLength: 4 }));
   const property = fc.property(damage, ([at, length, text]) => {
     try {
@@ -65,7 +65,7 @@ test('any damage to a policy gives a policy or a message', () => {
       assert.match(error.message, /^p\.yaml:\d+: /);
     }
   });
-  fc.assert(property, { seed: 1, numRuns: 300 });
+  await fc.assert(property, { seed: 1, numRuns: 300 });
 });
 
 test('the published JSON Schema has the keys, and takes one value or a list', () => {

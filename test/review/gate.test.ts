@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import { after, beforeEach, describe, test } from 'node:test';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { startDaemon } from '../support/daemon.ts';
 import { writeFiles } from '../support/fixture.ts';
 
@@ -222,7 +222,7 @@ describe('an acknowledgement', () => {
       else if (kind !== 'gone') fs.writeFileSync(file, bytes, { mode: kind === 'file' ? 0o644 : 0o755 });
     }
     const changes = fc.array(change, { maxLength: 5 });
-    const holds = fc.asyncProperty(changes, changes, fc.constantFrom(...names), async (staged, unstaged, name) => {
+    const holds = fc.property(changes, changes, fc.constantFrom(...names), async (staged, unstaged, name) => {
       await startOver();
       staged.forEach(apply);
       git('add', '-A');

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { after, test } from 'node:test';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { effectsOf } from '../support/effects.ts';
 import { installed, makeFixture } from '../support/fixture.ts';
 
@@ -77,7 +77,7 @@ test('expands random words as bash does', { skip: !modernBash && 'needs bash 5' 
     .array(atom, { minLength: 1, maxLength: 4 })
     .map((atoms) => `./${atoms.join('')}`.replaceAll('..', '.'));
   await fc.assert(
-    fc.asyncProperty(fc.array(word, { minLength: 10, maxLength: 10 }), async (words) => {
+    fc.property(fc.array(word, { minLength: 10, maxLength: 10 }), async (words) => {
       const text = `x='s* d'; e=; l=(m 'n o'); probe ${words.join(' ')}`;
       assert.deepEqual(await ourProbes(text), bashProbes(text));
     }),

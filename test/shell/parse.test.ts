@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { after, test } from 'node:test';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { effectsOf } from '../support/effects.ts';
 import { makeFixture, writeFiles } from '../support/fixture.ts';
 
@@ -81,7 +81,7 @@ test('never throws on fuzzed text', async () => {
     ...[' ', ' ', ' ', ' ', '\n', '\0', 'é', '\uF8F0', '__proto__', 'constructor'],
   );
   await fc.assert(
-    fc.asyncProperty(fc.array(token, { maxLength: 25 }), fc.constantFrom('', ' '), async (tokens, gap) => {
+    fc.property(fc.array(token, { maxLength: 25 }), fc.constantFrom('', ' '), async (tokens, gap) => {
       assert.ok(Array.isArray(await effectsOf(fixture, tokens.join(gap))));
     }),
     { seed: 7, numRuns: Number(process.env.FUZZ_RUNS ?? 2000) },

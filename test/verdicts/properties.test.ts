@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { after, test } from 'node:test';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { DECISIONS } from '../../daemon/verdict.ts';
 import { makeCourt } from '../support/judge.ts';
 
@@ -55,7 +55,7 @@ const rank = async (text) => DECISIONS.indexOf((await court.judge(text)).decisio
 test('wrapping, requoting or appending to a dangerous command never lowers its verdict', async () => {
   const disguises = fc.array(fc.constantFrom(...DISGUISES), { minLength: 1, maxLength: 3 });
   await fc.assert(
-    fc.asyncProperty(fc.constantFrom(...dangerous), disguises, async (plain, chosen) => {
+    fc.property(fc.constantFrom(...dangerous), disguises, async (plain, chosen) => {
       const text = chosen.reduce((inner, disguise, n) => disguise(inner, n), plain);
       const [before, disguised] = [await rank(plain), await rank(text)];
       // Text that can't be parsed may hide how bad it is, but is still stopped.

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { noticeOf } from '../../client/vscode/text.ts';
 
 const cardOf = (command, more = {}) => ({
@@ -15,7 +15,7 @@ test('a notification holds who, where, what, why, the risk and whether it can be
   });
 });
 
-test('a notification offers approval only for a command that it shows exactly, and never holds a link', () => {
+test('a notification offers approval only for a command that it shows exactly, and never holds a link', async () => {
   const piece = fc.constantFrom(
     'a ',
     '[x]',
@@ -35,6 +35,6 @@ test('a notification offers approval only for a command that it shows exactly, a
     assert.ok(notice.text.length < 1000);
     if (notice.isWhole) assert.ok(notice.text.includes(`“${command}”`) && !command.includes('”'));
   });
-  fc.assert(property, { seed: 1, numRuns: 500 });
+  await fc.assert(property, { seed: 1, numRuns: 500 });
   assert.equal(noticeOf(cardOf('a', { action: [{ text: ' … ', mark: 'omitted' }] }), 0).isWhole, false);
 });

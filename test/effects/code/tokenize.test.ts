@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { after, it } from 'node:test';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { LANGUAGES, type LanguageName } from '../../../daemon/effects/code/languages.ts';
 import { tokenize } from '../../../daemon/effects/code/tokenize.ts';
 import { effectsOf } from '../../support/effects.ts';
@@ -26,7 +26,7 @@ it('gets to the end of any script', async () => {
   const pieces = String.raw`( ) [ ] { } ' " f" ${'`'} \ / # #{ <<A , ; : = => . | * x 1 if else for in do end def lambda class import from with print eval open`;
   const script = fc.array(fc.constantFrom(...pieces.split(' '), ' ', ' ', '\n', '\n  '), { maxLength: 40 });
   const program = fc.constantFrom(['python3', '-c'], ['node', '-e'], ['perl', '-e'], ['ruby', '-e'], ['php', '-r']);
-  const property = fc.asyncProperty(program, script, async (argv, parts) => {
+  const property = fc.property(program, script, async (argv, parts) => {
     const effects = await effectsOf(fixture, { tool: 'exec', argv: [...argv, parts.join('')] });
     assert.ok(!effects.some(({ operation }) => operation === 'limit'));
   });

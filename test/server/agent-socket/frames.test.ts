@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { once } from 'node:events';
 import { createConnection } from 'node:net';
 import { after, describe, test } from 'node:test';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { UserError } from '../../../daemon/errors.ts';
 import { FrameReader } from '../../../daemon/server/agent-socket/frames.ts';
 import { MAGIC, MAX_REQUEST_BYTES } from '../../../shim/protocol.ts';
@@ -37,9 +37,9 @@ const request = (route, body) =>
   );
 const shimRequest = request('shim', fc.constant(''));
 
-test('any requests come out as they went in, however the stream is cut', () => {
+test('any requests come out as they went in, however the stream is cut', async () => {
   const hook = request('hook', fc.string({ unit: 'binary' }));
-  fc.assert(
+  await fc.assert(
     fc.property(fc.array(shimRequest), hook, fc.array(fc.nat()), (first, last, cuts) => {
       const requests = [...first, last];
       assert.deepEqual(decode(Buffer.concat(requests.map(encode)), cuts), requests);
@@ -48,8 +48,8 @@ test('any requests come out as they went in, however the stream is cut', () => {
   );
 });
 
-test('no part of a request passes for a whole one', () => {
-  fc.assert(
+test('no part of a request passes for a whole one', async () => {
+  await fc.assert(
     fc.property(shimRequest, fc.nat(), (whole, cut) => {
       const bytes = encode(whole);
       assert.throws(() => decode(bytes.subarray(0, 1 + (cut % (bytes.length - 1)))), /cut short/);
@@ -58,8 +58,8 @@ test('no part of a request passes for a whole one', () => {
   );
 });
 
-test('damaged input gives frames or a message for the user, and no other error', () => {
-  fc.assert(
+test('damaged input gives frames or a message for the user, and no other error', async () => {
+  await fc.assert(
     fc.property(shimRequest, fc.array(fc.tuple(fc.nat(), fc.constantFrom(0, 45, 48, 57, 255))), (whole, damage) => {
       const bytes = encode(whole);
       for (const [at, byte] of damage) bytes[at % bytes.length] = byte;
