@@ -35,7 +35,7 @@ const ASSIGNMENT = 2;
 export const PATTERN = 8;
 const UNARY: number = LEVELS.length;
 
-const TRANSPARENT = /^(await|async|new|const|let|var|my|our|local|yield|void|export|default|static)$/;
+const TRANSPARENT = /^(await|async|new|const|let|var|using|my|our|local|yield|void|export|default|static)$/;
 const NOT_AN_ARGUMENT = /^(if|unless|while|until|for|foreach|do|then|end|and|or|eq|ne|x|in|as|else|rescue)$/;
 
 export function expression(reader: Reader, loosest: number = 0): Node {

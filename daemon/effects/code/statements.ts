@@ -70,7 +70,8 @@ function statement(reader: Reader): Node {
   const construct = first?.type === 'word' ? keywordConstruct(reader, first.text) : undefined;
   if (construct) return construct;
   let node = jump(reader) ?? simpleStatement(reader);
-  if (node.type === 'assign' && /^(const|let|var|my)$/.test(first?.text ?? '')) node = { ...node, declares: true };
+  if (node.type === 'assign' && /^(const|let|var|using|my)$/.test(first?.text ?? ''))
+    node = { ...node, declares: true };
   while (language.bareCalls && (language.blocks === 'braces' ? reader.peek() : reader.peekInLine())) {
     const modifier = reader.accept('if', 'unless', 'while', 'until', 'for', 'foreach')?.text;
     if (!modifier) break;

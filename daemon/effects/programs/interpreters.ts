@@ -12,12 +12,30 @@ import { filtered, input } from './files/streams.ts';
 import { contentsOf } from './network/transfer.ts';
 import { followStatements } from './unmodelled/operands.ts';
 
+/** The rest of what `node --help` lists with a value, which would otherwise be taken for the script. */
+const NODE_VALUED: string = `
+  allow-fs-read= allow-fs-write= bench-isolation= bench-name-pattern= bench-reporter= bench-reporter-destination=
+  bench-samples= bench-warmup= build-sea= build-snapshot-config= config-file= cpu-prof-dir= cpu-prof-interval=
+  cpu-prof-name= diagnostic-dir= disable-proto= dns-result-order= experimental-package-map= experimental-sea-config=
+  experimental-test-tag-filter= heap-prof-dir= heap-prof-interval= heap-prof-name= heapsnapshot-near-heap-limit=
+  heapsnapshot-signal= icu-data-dir= inspect-publish-uid= localstorage-file= max-http-header-size=
+  max-old-space-size-percentage= network-family-autoselection-attempt-timeout= openssl-config= process-timeout=
+  redirect-warnings= report-dir= report-filename= report-signal= secure-heap= secure-heap-min= snapshot-blob=
+  test-concurrency= test-coverage-branches= test-coverage-exclude= test-coverage-functions= test-coverage-include=
+  test-coverage-lines= test-global-setup= test-isolation= test-name-pattern= test-random-seed= test-reporter=
+  test-reporter-destination= test-rerun-failures= test-shard= test-skip-pattern= test-timeout= tls-cipher-list=
+  tls-keylog= trace-event-categories= trace-event-file-pattern= trace-require-module= use-largepages= v8-pool-size=
+  vfs-load= watch-kill-signal=`;
+
 const parseNode = optionParser(
-  `e|eval= p|print c|check|v|version|h|help|test|run r|require|import|loader|experimental-loader|preload= input-type=
+  `e|eval= p|print c|check|v|version|h|help|test run= r|require|import|loader|experimental-loader|preload= input-type=
   env-file|env-file-if-exists= C|conditions= tsconfig= P|project= O|compiler-options= title= inspect-port= cwd=
-  config= ext= import-map= watch-path= disable-warning= unhandled-rejections=`,
+  config= ext= import-map= watch-path= disable-warning= unhandled-rejections= ${NODE_VALUED}`,
   { stopAtOperand: true, exact: true },
 );
+
+/** What `node --run` comes to: a package's script, without its `pre` and `post`. */
+const NPM_RUN: readonly Value[] = ['npm', 'run', '--ignore-scripts'].map((word) => literal(word));
 
 const parsePhp = optionParser('r|run= f|file= d|define= c= l|v|version|h|i|m|S', { stopAtOperand: true, exact: true });
 
@@ -70,6 +88,8 @@ export async function node(call: Call, args: readonly Value[] = call.args): Prom
     loaded.push(await call.files.read(literal('.env')));
   }
   if (options.has('check')) return;
+  const script = options.value('run');
+  if (script) return call.run([...NPM_RUN, script, literal('--'), ...options.operands]);
   const dotenv = concat(loaded);
   const printsResult = options.has('print');
   const operands = [...options.operands];

@@ -20,7 +20,7 @@ import * as env from './environment.ts';
 import * as files from './files.ts';
 import { glob, list } from './listing.ts';
 import * as paths from './paths.ts';
-import { evaluate, kill, start } from './processes.ts';
+import { evaluate, kill, replaceProcess, start } from './processes.ts';
 import * as http from './requests.ts';
 
 /** The spellings of one function: with or without its prefix, its promise and its blocking form. */
@@ -55,7 +55,7 @@ const FUNCTIONS: Models = {
   'Object.keys': ({ args: [map = unknown()] }) => keysOf(map),
   'Object.values': ({ args: [map = unknown()] }) => valuesOf(map),
   'Object.entries': ({ args: [map = unknown()] }) => pairsOf(map),
-  'JSON.parse JSON.stringify util.inspect util.format btoa encodeURIComponent URLSearchParams Object.fromEntries Object.assign Buffer.concat dotenv.parse Blob':
+  'JSON.parse JSON.stringify util.inspect util.format util.styleText util.stripVTControlCharacters util.parseEnv structuredClone btoa encodeURIComponent URLSearchParams Object.fromEntries Object.assign Buffer.concat dotenv.parse Blob':
     transformed,
   'Buffer.from Buffer': bufferFrom,
   atob: decode('base64', 'base64'),
@@ -80,13 +80,14 @@ const FUNCTIONS: Models = {
   'os.tmpdir': paths.tempDirectory,
   'process.cwd Deno.cwd': async (use) => textOf(((await paths.currentDirectory(use)) ?? unknown()).value),
   'process.chdir Deno.chdir': paths.changeDirectory,
-  'fs.mkdtemp': paths.temporary(true),
+  'fs.mkdtemp fs.mkdtempDisposable': paths.temporary(true),
   'Deno.makeTempDir': paths.temporary(false),
   'fs.stat fs.lstat Bun.file': paths.newPath,
   'Path.isFile': paths.isA('file'),
   'Path.isDirectory': paths.isA('directory'),
 
-  'fs.readFile fs.readJson fs.createReadStream Deno.readTextFile Deno.readFile Path.text Path.json': files.read,
+  'fs.readFile fs.readJson fs.createReadStream fs.openAsBlob Deno.readTextFile Deno.readFile Path.text Path.json':
+    files.read,
   'fs.writeFile fs.outputFile fs.writeJson fs.write Deno.writeTextFile Deno.writeFile Bun.write':
     files.write('replace'),
   'fs.appendFile': files.write('append'),
@@ -113,6 +114,7 @@ const FUNCTIONS: Models = {
       'argv',
       'returned',
     )({ ...use, args: [use.args[0] ?? unknown(), use.options.get('args') ?? textOf('')], options: new Map() }),
+  'process.execve': replaceProcess,
   'process.kill': kill,
 
   'fetch node-fetch undici.fetch undici.request got got.get got.post axios axios.get axios.post axios.put axios.patch axios.delete http.get https.get http.request https.request':

@@ -65,7 +65,8 @@ async function npm(call: Call): Promise<Result | void> {
   if (command === 'pkg' && rest[0]?.text === 'set') return setScripts(call, rest.slice(1));
   if (INSTALL.test(command)) return rest.length === 0 ? install(call, options) : undefined;
   const [script, ...args] = RUN.test(command) ? rest : [literal(NPM_SHORTHANDS[command] ?? ''), ...rest];
-  return script?.text ? runInPackages(call, await selected(call, options), script.text, args) : undefined;
+  if (!script?.text) return;
+  return runInPackages(call, await selected(call, options), script.text, args, ignoresScripts(options));
 }
 
 async function otherManager(call: Call): Promise<Result | void> {
@@ -124,9 +125,13 @@ async function setScripts(call: Call, settings: readonly Value[]): Promise<void>
 }
 
 async function install(call: Call, options: Options): Promise<void> {
-  if (options.has('ignore-scripts', 'g', 'global')) return;
+  if (ignoresScripts(options) || options.has('g', 'global')) return;
   const packages = await selected(call, options);
   for (const script of INSTALL_SCRIPTS) await runInPackages(call, packages, script, []);
+}
+
+function ignoresScripts(options: Options): boolean {
+  return options.has('ignore-scripts') && options.value('ignore-scripts')?.text !== 'false';
 }
 
 async function runAll(call: Call): Promise<Result> {
@@ -147,10 +152,11 @@ async function runInPackages(
   packages: readonly Package[],
   script: string,
   args: readonly Value[],
+  isAlone: boolean = false,
 ): Promise<Result> {
   const outputs: Value[] = [];
   for (const { scripts, directory, inScript } of packages) {
-    for (const name of [`pre${script}`, script, `post${script}`]) {
+    for (const name of isAlone ? [script] : [`pre${script}`, script, `post${script}`]) {
       const text = Object.hasOwn(scripts, name) ? scripts[name] : undefined;
       const key = literal(`${directory.text} ${name}`);
       // A script that runs itself, as a root script that runs its namesake in each package can seem to.
