@@ -71,11 +71,10 @@ class EffectSet {
 
   add(effect: Effect): void {
     const key = isRun(effect) ? (effect.command?.argv.at(-1) ?? '') : effect.summary;
-    const indexes = this.candidates.get(key) ?? [];
+    const indexes = this.candidates.getOrInsert(key, []);
     const known = indexes.slice(-MAX_CANDIDATES).find((index) => isSame(this.effects[index], effect));
     if (known === undefined) {
       indexes.push(this.effects.push(effect) - 1);
-      this.candidates.set(key, indexes);
     } else if (effect.tags.includes('shown')) {
       // A command whose output turns out to be shown takes the place of the same one without that tag.
       this.effects[known] = effect;

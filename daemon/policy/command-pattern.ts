@@ -45,8 +45,7 @@ export function commandCompiler(programs: Readonly<Record<string, ProgramSyntax>
   const readers = new Map<string, Reader>();
   const syntaxOf = (name: string): ProgramSyntax => (Object.hasOwn(programs, name) && programs[name]) || {};
   const readerOf = (name: string): Reader => {
-    const reader = readers.get(name) ?? createReader(syntaxOf(name));
-    readers.set(name, reader);
+    const reader = readers.getOrInsertComputed(name, () => createReader(syntaxOf(name)));
     return reader;
   };
 

@@ -8,8 +8,7 @@ import type { RuleSource } from './schema.ts';
 /** The rules that approving "always" writes: each lifts what asked about one effect, for that effect and project. */
 export function overridesFor(project: string, matches: readonly Match[]): RuleSource[] {
   const asked = new Map<Effect, string[]>();
-  for (const { effect, decision, rule } of matches)
-    if (decision === 'ask') asked.set(effect, [...(asked.get(effect) ?? []), rule]);
+  for (const { effect, decision, rule } of matches) if (decision === 'ask') asked.getOrInsert(effect, []).push(rule);
 
   const rules = [...asked].map(([effect, overrides]): RuleSource => {
     const conditions = {

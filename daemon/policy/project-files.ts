@@ -17,8 +17,7 @@ export function localPolicyFiles(): PolicyFiles {
   return {
     async read(project) {
       if (readers.size > MOST_PROJECTS) readers.clear();
-      const reader = readers.get(project) ?? fileReader(projectPolicyFile(project));
-      readers.set(project, reader);
+      const reader = readers.getOrInsertComputed(project, () => fileReader(projectPolicyFile(project)));
       return reader();
     },
     async write(project, text) {

@@ -337,9 +337,7 @@ export class Store {
   }
 
   #sql(text: string): Sqlite.Statement {
-    const statement = this.#statements.get(text) ?? this.#db.prepare(text);
-    this.#statements.set(text, statement);
-    return statement;
+    return this.#statements.getOrInsertComputed(text, () => this.#db.prepare(text));
   }
 }
 

@@ -93,7 +93,7 @@ async function trackedAmong({ workspace }: Layout, secrets: readonly Secret[]): 
   const byRoot = new Map<string, Secret[]>();
   for (const secret of secrets) {
     const root = (await workspace.repository(path.dirname(secret.file)))?.root;
-    if (root) byRoot.set(root, [...(byRoot.get(root) ?? []), secret]);
+    if (root) byRoot.getOrInsert(root, []).push(secret);
   }
   const tracked = new Set<Secret>();
   for (const [root, own] of byRoot) {

@@ -145,7 +145,7 @@ function splitFields(pieces: readonly Piece[], { state }: Cursor): Piece[][] {
 /** What separates fields, given `IFS`. */
 export function separatorsOf(ifs: Value | undefined): RegExp {
   if (!ifs || !isKnown(ifs)) return /[ \t\n]+/;
-  return new RegExp(`[${ifs.text.replace(/[\\\]^-]/g, '\\$&')}]+`);
+  return new RegExp(`[${RegExp.escape(ifs.text)}]+`);
 }
 
 async function globbed(field: readonly Piece[], cursor: Cursor): Promise<Value[]> {

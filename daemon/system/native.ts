@@ -29,9 +29,7 @@ const declared = new Map<string, NativeFunction>();
 
 /** Any function of this process, by its C prototype. */
 export function declare(prototype: string): NativeFunction {
-  const found = declared.get(prototype) ?? (self.func(prototype) as NativeFunction);
-  declared.set(prototype, found);
-  return found;
+  return declared.getOrInsertComputed(prototype, () => self.func(prototype) as NativeFunction);
 }
 
 /** Calls it on libuv's worker thread. */

@@ -32,10 +32,6 @@ export function rememberingWorkspace(workspace: Workspace, home: string, realHom
   return disk;
 }
 
-export function remembering<K, V extends object>(look: (key: K) => V, found: Map<K, V> = new Map()): (key: K) => V {
-  return (key) => {
-    let value = found.get(key);
-    if (!value) found.set(key, (value = look(key)));
-    return value;
-  };
+export function remembering<K, V>(look: (key: K) => V, found: Map<K, V> = new Map()): (key: K) => V {
+  return (key) => found.getOrInsertComputed(key, look);
 }

@@ -117,7 +117,7 @@ function pinWords(mounts: readonly Mount[]): string[] {
     const holder = mountOver(byPath, dirname(path));
     if (holder?.kind !== 'write') continue;
     for (let above = dirname(path); above !== holder.path; above = dirname(above))
-      pinned.set(holder.path, (pinned.get(holder.path) ?? new Set<string>()).add(above.slice(holder.path.length)));
+      pinned.getOrInsert(holder.path, new Set()).add(above.slice(holder.path.length));
   }
   return [...pinned].flatMap(([holder, below], index) => {
     const view = `${COVERED}/${index}`;

@@ -12,9 +12,7 @@ export function withholdCredentials(
   given: Environment,
   keep: readonly string[],
 ): { env: Environment; withheld: string[] } {
-  const patterns = [...keep, ...modelKeys(run, given)].map((name) =>
-    name.replace(/[^\w*]/g, '\\$&').replaceAll('*', '.*'),
-  );
+  const patterns = [...keep, ...modelKeys(run, given)].map((name) => RegExp.escape(name).replaceAll('\\*', '.*'));
   const kept = new RegExp(`^(?:${patterns.join('|')})$`);
   const withheld = Object.keys(given)
     .filter((name) => !kept.test(name) && (AGENT_SOCKETS.test(name) || isSecretVariable(name, given[name])))

@@ -17,8 +17,7 @@ export default function watch(command: Command): void {
       const client = await connectToDaemon();
       const follow = path.resolve(directory);
       let project: string | undefined;
-      let fail: (summary: string) => void;
-      const failure = new Promise<string>((resolve) => (fail = resolve));
+      const { promise: failure, resolve: fail } = Promise.withResolvers<string>();
       const subscription = await client.subscribe(
         (message) => {
           if (message.type === 'disconnected')

@@ -18,11 +18,7 @@ export async function lossesOf(scene: Scene, paths: readonly string[]): Promise<
   }
   for (const lost of asked.size > 0 ? await lostWork(scene, [...asked]) : []) {
     const holders = [...lineage(lost)].filter((holder) => asked.has(holder));
-    for (const holder of holders) {
-      const known = losses.get(holder) ?? [];
-      known.push(lost);
-      losses.set(holder, known);
-    }
+    for (const holder of holders) losses.getOrInsert(holder, []).push(lost);
     if (holders.length > 0) continue;
     for (const real of asked) if (within(real, lost)) losses.set(real, [real]);
   }

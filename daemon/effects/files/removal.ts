@@ -158,7 +158,7 @@ async function emptiedVitalDirectories(view: View, targets: readonly Local[]): P
   const named = new Map<string, Set<string>>();
   for (const { path: real, spelled } of targets) {
     const parent = path.dirname(real);
-    named.set(parent, (named.get(parent) ?? new Set<string>()).add(path.basename(spelled)));
+    named.getOrInsert(parent, new Set()).add(path.basename(spelled));
   }
   const emptied: string[] = [];
   for (const [parent, names] of named) {

@@ -13,7 +13,7 @@ export function byLeadingWords<S, T>(table: Readonly<Record<string, S>>, prepare
   const byName = new Map<string, { subcommand: string[]; entry: T }[]>();
   for (const [words, source] of Object.entries(table).sort(([a], [b]) => b.length - a.length)) {
     const [name = '', ...subcommand] = words.split(' ');
-    byName.set(name, [...(byName.get(name) ?? []), { subcommand, entry: prepare(source) }]);
+    byName.getOrInsert(name, []).push({ subcommand, entry: prepare(source) });
   }
   return {
     names: [...byName.keys()],

@@ -57,8 +57,7 @@ export const walk: Model = async ({ runtime, args: [root = unknown()] }) => {
   const directories = new Map<string, [Thing[], Thing[]]>();
   for (const { relative, type } of entries) {
     const parent = path.posix.dirname(relative);
-    const names = directories.get(parent) ?? [[], []];
-    directories.set(parent, names);
+    const names = directories.getOrInsert(parent, [[], []]);
     names[type === 'directory' ? 0 : 1].push(textOf(path.posix.basename(relative)));
   }
   return listOf(

@@ -118,8 +118,7 @@ function readMakefile(
     if (targets === undefined) continue;
     const words = (list: string): string[] => expand(list, lookUp).split(/\s+/).filter(Boolean);
     current = words(targets).map((target) => {
-      const rule = rules.get(target) ?? { prerequisites: [], recipe: [] };
-      rules.set(target, rule);
+      const rule = rules.getOrInsert(target, { prerequisites: [], recipe: [] });
       rule.prerequisites.push(...words(prerequisites));
       if (inline) rule.recipe.push(inline);
       return rule;

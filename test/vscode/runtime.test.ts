@@ -1,0 +1,27 @@
+import assert from 'node:assert/strict';
+import { spawnSync } from 'node:child_process';
+import { test } from 'node:test';
+import { build } from 'esbuild';
+import { packageFile } from '../../daemon/paths.ts';
+
+test("what the extension bundles uses no built-in that the oldest editor's Node lacks", async () => {
+  const root = packageFile('.');
+  const { metafile } = await build({
+    absWorkingDir: root,
+    entryPoints: ['client/vscode/extension.ts'],
+    bundle: true,
+    platform: 'node',
+    packages: 'external',
+    metafile: true,
+    write: false,
+    logLevel: 'silent',
+  });
+  const tsc = [packageFile('node_modules/.bin/tsc'), '--lib', 'es2023', '--incremental', 'false', '--pretty', 'false'];
+  const { stdout } = spawnSync(process.execPath, tsc, { cwd: root, encoding: 'utf8' });
+  const tooNew = new Set(stdout.match(/^[\w/.-]+(?=\(\d+,\d+\): error)/gm));
+  assert.ok(tooNew.size > 0, `the daemon uses newer built-ins, but tsc said: ${stdout}`);
+  assert.deepEqual(
+    Object.keys(metafile.inputs).filter((file) => tooNew.has(file)),
+    [],
+  );
+});
