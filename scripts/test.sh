@@ -6,6 +6,8 @@ case $1 in
   unit) name='*.test.ts' ;;
   e2e) name='*.e2e.ts' ;;
 esac
+# Node keeps each file as it is once its types are stripped, which halves the start of a test.
+export NODE_COMPILE_CACHE="$PWD/node_modules/.cache/node"
 run() { xargs node --test --test-timeout=900000 --test-reporter=spec "$@"; }
 
 failed=$(mktemp)
