@@ -1,14 +1,16 @@
 import { readFileSync } from 'node:fs';
-import { createRequire } from 'node:module';
 import path from 'node:path';
+import { installOutside } from '../../npm-cache.ts';
 import type { Bench, Row } from '../suite.ts';
 import type { Contender } from '../timing.ts';
 
 const BYTES = 5_000_000;
+/** Its compiler is one file of 9 MB. */
+const SOURCE = 'typescript@5.9.3';
 
 /** A hook's verdict, as a whole process, on writing 5 MB of real source code. */
 export default async function writes(bench: Bench): Promise<Row[]> {
-  const content = readFileSync(createRequire(import.meta.url).resolve('typescript'), 'utf8').slice(0, BYTES);
+  const content = readFileSync(path.join(await installOutside(SOURCE), 'lib/typescript.js'), 'utf8').slice(0, BYTES);
   const file = path.join(bench.project, 'bundle.js');
   const hook = (agent: string, tool: string, input: object): Contender => ({
     argv: [path.join(bench.paths.hooks, agent)],
