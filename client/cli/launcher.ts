@@ -1,8 +1,8 @@
 #!/usr/bin/env node
 /*
  * This is `dist/vibesec.js`. Compiling is up to a third of a command's time, so V8's bytecode for each chunk is kept
- * beside that chunk. Node's own compile cache needs a directory of the user's: here, only someone who may
- * change the program may change its bytecode. Where the package is read-only, each run compiles afresh.
+ * beside that chunk. Node's own compile cache needs a directory of the user's: here, only someone who may change the
+ * program may change its bytecode. Where the package is read-only, each run compiles afresh.
  */
 import { accessSync, constants, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';

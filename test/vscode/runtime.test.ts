@@ -4,13 +4,15 @@ import { test } from 'node:test';
 import { build } from 'esbuild';
 import { packageFile } from '../../daemon/paths.ts';
 
-test("what the extension bundles uses no built-in that the oldest editor's Node lacks", async () => {
+test("what the extension and the dashboard bundle uses no built-in that an older editor or browser lacks", async () => {
   const root = packageFile('.');
   const { metafile } = await build({
     absWorkingDir: root,
-    entryPoints: ['client/vscode/extension.ts'],
+    entryPoints: ['client/vscode/extension.ts', 'client/vscode/view/main.tsx', 'client/web/main.tsx'],
+    outdir: 'unwritten',
     bundle: true,
     platform: 'node',
+    format: 'esm',
     packages: 'external',
     metafile: true,
     write: false,
