@@ -4,7 +4,7 @@ import { test } from 'node:test';
 import { build } from 'esbuild';
 import { packageFile } from '../../daemon/paths.ts';
 
-test("what the extension and the dashboard bundle uses no built-in that an older editor or browser lacks", async () => {
+test('what the extension and the dashboard bundle uses no built-in that an older editor or browser lacks', async () => {
   const root = packageFile('.');
   const { metafile } = await build({
     absWorkingDir: root,
