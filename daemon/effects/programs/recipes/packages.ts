@@ -130,8 +130,10 @@ async function install(call: Call, options: Options): Promise<void> {
   for (const script of INSTALL_SCRIPTS) await runInPackages(call, packages, script, []);
 }
 
+/** Only where that is certain: npm takes a later `false`, or the option's negation, for the opposite. */
 function ignoresScripts(options: Options): boolean {
-  return options.has('ignore-scripts') && options.value('ignore-scripts')?.text !== 'false';
+  const isTakenBack = options.has('no-ignore-scripts') || options.operands.some(({ text }) => text === 'false');
+  return /^(?:true)?$/.test(options.value('ignore-scripts')?.text ?? 'false') && !isTakenBack;
 }
 
 async function runAll(call: Call): Promise<Result> {
