@@ -44,10 +44,7 @@ export function checkCommandPattern(pattern: string): void {
 export function commandCompiler(programs: Readonly<Record<string, ProgramSyntax>>): CommandCompiler {
   const readers = new Map<string, Reader>();
   const syntaxOf = (name: string): ProgramSyntax => (Object.hasOwn(programs, name) && programs[name]) || {};
-  const readerOf = (name: string): Reader => {
-    const reader = readers.getOrInsertComputed(name, () => createReader(syntaxOf(name)));
-    return reader;
-  };
+  const readerOf = (name: string): Reader => readers.getOrInsertComputed(name, () => createReader(syntaxOf(name)));
 
   return (pattern, broad) => {
     const [names = '', ...tail] = pattern.split(/\s+/);

@@ -152,8 +152,7 @@ export class Overlay {
   #layer(real: string): Layer {
     let layer = this.#root;
     for (const name of segments(real)) {
-      const child = layer.children.getOrInsert(name, { children: new Map() });
-      layer = child;
+      layer = layer.children.getOrInsert(name, { children: new Map() });
     }
     return layer;
   }
