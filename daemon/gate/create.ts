@@ -4,9 +4,8 @@ import { messageOf } from '../errors.ts';
 import type { Approval, VerdictEntry } from '../ledger/entry.ts';
 import type { Ledger } from '../ledger/ledger.ts';
 import type { Passphrase } from '../passphrase/passphrase.ts';
-import type { PolicyStore } from '../policy/store.ts';
+import type { Policy, PolicyStore } from '../policy/store.ts';
 import { afterVerdict } from '../risk/memory.ts';
-
 import { scrub } from '../secrets/scrub.ts';
 import { withTimeout } from '../timeout.ts';
 import type { Verdict } from '../verdict.ts';
@@ -29,7 +28,6 @@ export interface GateParts {
   readonly judge: Judge;
   readonly ledger: Ledger;
   readonly policies: PolicyStore;
-
   readonly sessions: Sessions;
   readonly overseer: Overseer;
   readonly lineage: Lineage;
@@ -94,8 +92,8 @@ export function createGate(parts: GateParts): RunningGate {
   async function pass(passage: Passage, approved?: VerdictEntry): Promise<Ruling> {
     const { action, origin, machine } = passage;
     machine.moveTo('risk-evaluation');
-    const { verdict: evaluated, grantedBy } = await evaluate(passage);
-    const judged = await overseer.limit(origin, evaluated, approved !== undefined);
+    const { verdict: evaluated, policy, grantedBy } = await evaluate(passage);
+    const judged = await overseer.limit(origin, evaluated, approved !== undefined, policy);
     const protection =
       judged.decision === 'allow' ? await protect(passage, judged, grantedBy !== undefined) : undefined;
     const verdict =
@@ -131,11 +129,12 @@ export function createGate(parts: GateParts): RunningGate {
     origin,
     own,
     deadline,
-  }: Passage): Promise<{ verdict: Verdict; grantedBy?: number[] }> {
+  }: Passage): Promise<{ verdict: Verdict; policy?: Policy; grantedBy?: number[] }> {
     const { agent, created, memory, life } = origin.session;
     const held = [...own, ...grants.holding(origin)];
     const granted = held.length > 0 ? (effect: Effect) => grantFor(effect, held) !== undefined : undefined;
     const allowedMs = Math.min(JUDGING_TIMEOUT_MS, Math.max(1000, deadline - performance.now()));
+    let policy: Policy | undefined;
     const verdict = await withTimeout(
       judge(action, {
         agent,
@@ -144,13 +143,14 @@ export function createGate(parts: GateParts): RunningGate {
         supervised: life.supervisor?.gated,
         gated: lineage.contextOf(action, origin),
         granted,
+        onPolicy: (used) => (policy = used),
       }),
       allowedMs,
       () => new Error(`no verdict within ${Math.ceil(allowedMs / 1000)} s`),
     );
-    if (!granted) return { verdict };
+    if (!granted) return { verdict, policy };
     const sources = new Set(verdict.effects.flatMap((effect) => grantFor(effect, held)?.source ?? []));
-    return { verdict, grantedBy: sources.size > 0 ? [...sources] : undefined };
+    return { verdict, policy, grantedBy: sources.size > 0 ? [...sources] : undefined };
   }
 
   /** The checkpoint comes before the entry, so that an action which can't have one is recorded as the ASK that it becomes. */

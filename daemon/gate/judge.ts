@@ -34,6 +34,8 @@ export interface Asker {
   /** True for an effect that a person has approved. It stays among the verdict's effects, but is not asked about. */
   readonly granted?: (effect: Effect) => boolean;
   readonly supervised?: Setting['supervised'];
+  /** Hears which policy the verdict is under, which spares checking its files again. */
+  readonly onPolicy?: (policy: Policy) => void;
   /** For a program that starts under the exec gate. */
   readonly gated?: {
     readonly jobStart: Setting['jobStart'];
@@ -83,6 +85,7 @@ export function openBatches({
           daemonPid,
         };
         const policy = await policyFor(project);
+        asker.onPolicy?.(policy);
         const effects = await analyse(action, setting);
         const verdict = await judge(action, effects, asker, policy, setting, home, projects);
         // Context can only excuse, and takes look-ups.

@@ -4,7 +4,7 @@ import { UserError } from '../errors.ts';
 import type { Ledger } from '../ledger/ledger.ts';
 import type { Person } from '../ledger/entry.ts';
 import { type SessionLimits, tightest } from '../policy/session-limits.ts';
-import type { PolicyStore } from '../policy/store.ts';
+import type { Policy, PolicyStore } from '../policy/store.ts';
 import type { Tree, Trees } from '../system/tree.ts';
 import type { Verdict } from '../verdict.ts';
 import type { Workspace } from '../workspace/workspace.ts';
@@ -16,8 +16,11 @@ import type { Origin, Session, Sessions } from './sessions.ts';
 
 /** Holds sessions to their limits, and stops them. */
 export interface Overseer {
-  /** The verdict as it is, or a block if the session may not act. An action that comes `again` is not counted. */
-  limit(origin: Origin, verdict: Verdict, again: boolean): Promise<Verdict>;
+  /**
+   * The verdict as it is, or a block if the session may not act. An action that comes `again` is not counted. `policy`
+   * is the one that gave the verdict.
+   */
+  limit(origin: Origin, verdict: Verdict, again: boolean, policy?: Policy): Promise<Verdict>;
   count(origin: Origin, action: Action, ruling: Ruling): void;
   /** Takes a supervised session on. */
   supervise(session: Session, supervisor: Supervisor, project: string): Promise<void>;
@@ -42,21 +45,22 @@ const MAX_TIMER_MS: number = 2 ** 31 - 1;
 export function createOverseer({ sessions, policies, ledger, workspace, trees, onError }: OverseerParts): Overseer {
   const inForce = new WeakMap<Session, SessionLimits>();
 
-  async function limitsOf(session: Session): Promise<SessionLimits> {
+  async function limitsOf(session: Session, policy?: Policy): Promise<SessionLimits> {
     const { project, supervisor } = session.life;
     // The shell is a person's. Each hooked agent in it is a session of its own.
     if (supervisor?.kind === 'shell') return {};
-    const { limits } = (await policies.policyFor(project)).settings;
+    const { limits } = (policy ?? (await policies.policyFor(project))).settings;
     inForce.set(session, supervisor ? tightest([limits, supervisor.limits]) : limits);
     return inForce.get(session) ?? {};
   }
 
-  async function limit(origin: Origin, verdict: Verdict, again: boolean): Promise<Verdict> {
+  async function limit(origin: Origin, verdict: Verdict, again: boolean, policy?: Policy): Promise<Verdict> {
     const { session, caller } = origin;
     const { life } = session;
     if (verdict.decision === 'block' && verdict.rule === 'policy.broken') return verdict;
     life.project ??= verdict.project;
-    const limits = (caller.route === 'exec-gate' && inForce.get(session)) || (await limitsOf(session));
+    const own = verdict.project === life.project ? policy : undefined;
+    const limits = (caller.route === 'exec-gate' && inForce.get(session)) || (await limitsOf(session, own));
     const counts = !again && countAction(origin);
     if (limits.tokens && caller.transcript)
       life.tokens = await (life.meter ??= createTokenMeter(workspace))(caller.transcript);

@@ -14,6 +14,7 @@ import { createSchema, hasSchema, readBase, writeBase } from './schema.ts';
 import { BLOCK_SIZE, Tally } from './tally.ts';
 
 const SYNC_AFTER_MS: number = 1000;
+const CHECKPOINT_ROWS: number = 1000;
 
 /** The one writer of a ledger's files. After any error it is closed, and another is opened. */
 export class Store {
@@ -28,6 +29,7 @@ export class Store {
   #synced: Mark;
   #boot: number = bootTime();
   #syncTimer: NodeJS.Timeout | undefined;
+  #sinceCheckpoint: number = 0;
   readonly files: LedgerFiles;
   readonly key: KeyObject;
   readonly now: () => number;
@@ -68,6 +70,7 @@ export class Store {
     this.#written = markOf(rows.at(-1)) ?? this.#written;
     this.#moveAnchor();
     this.#syncTimer ??= setTimeout(() => void this.#sync(), SYNC_AFTER_MS).unref();
+    if ((this.#sinceCheckpoint += rows.length) >= CHECKPOINT_ROWS) this.#checkpoint();
     return rows;
   }
 
@@ -178,6 +181,19 @@ export class Store {
     }
     for (const count of tally.counts.values()) this.#count.run(count);
     for (const block of tally.blocks.values()) this.#block.run(block);
+  }
+
+  /**
+   * Every verdict waits while the log is copied into the database, the longer the more rows it holds. SQLite's own
+   * threshold counts pages, which large batches reach late. If this fails, the rows are still in the log.
+   */
+  #checkpoint(): void {
+    this.#sinceCheckpoint = 0;
+    try {
+      this.#db.pragma('wal_checkpoint(PASSIVE)');
+    } catch {
+      return;
+    }
   }
 
   /** Syncs the write-ahead log off the main thread. If that fails, the anchor just goes on promising less. */

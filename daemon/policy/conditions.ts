@@ -77,11 +77,7 @@ function commandTest(test: (command: Command) => boolean): EffectTest {
 /** A command with thousands of arguments has as many effects, and each would go through all of its words again. */
 export function oncePerCommand<T>(look: (command: Command) => T): (command: Command) => T {
   const found = new WeakMap<Command, T>();
-  return (command) => {
-    if (command.argv.length < MANY_WORDS) return look(command);
-    if (!found.has(command)) found.set(command, look(command));
-    return found.get(command) as T;
-  };
+  return (command) => (command.argv.length < MANY_WORDS ? look(command) : found.getOrInsertComputed(command, look));
 }
 
 function isPiped({ argv, pipeline }: Command): boolean {

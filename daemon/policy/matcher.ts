@@ -17,6 +17,8 @@ interface Clause {
   readonly conditions: Alternative;
   readonly commands?: readonly CommandPattern[];
   test?: EffectTest;
+  /** The number of the last effect that it was tried on, as an effect may reach it by several ways. */
+  turn?: number;
 }
 
 /** Files each clause under something that its effects must have, so that an effect meets only a few of them. */
@@ -58,16 +60,22 @@ export function createMatcher(rules: readonly Rule[]): Matcher {
     return found;
   });
 
+  let turns = 0;
   return (effect, context) => {
-    const candidates = new Set(byKind.get(effect.kind));
-    const consider = (clause: Clause): unknown => candidates.add(clause);
+    const matching: Clause[] = [];
+    const turn = ++turns;
+    function consider(clause: Clause): void {
+      if (clause.turn === turn) return;
+      clause.turn = turn;
+      if ((clause.test ??= compile(clause))(effect, context)) matching.push(clause);
+    }
+    byKind.get(effect.kind)?.forEach(consider);
     if (effect.command) clausesFor(effect.command).forEach(consider);
     // A tree may hold the path that a glob names without spelling any of it.
     if (effect.kind === 'delete' && effect.operation !== 'file') byResourceText.items.forEach(consider);
     else byResourceText.findIn(effect.resource, consider);
 
-    const matching: Clause[] = [];
-    for (const clause of candidates) if ((clause.test ??= compile(clause))(effect, context)) matching.push(clause);
+    if (matching.length === 0) return [];
     return [...new Set(matching.sort((one, other) => one.order - other.order).map(({ rule }) => rule))];
   };
 }
