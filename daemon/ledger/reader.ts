@@ -17,7 +17,7 @@ import {
   interruptingRules,
   type Period,
   type RuleCounts,
-  verdictsOverTime,
+  verdictsByHour,
 } from './statistics.ts';
 import { BLOCK_SIZE } from './tally.ts';
 
@@ -41,7 +41,7 @@ export interface LedgerReader {
   /** 0 for an empty ledger. */
   lastId(): number;
   counts(period?: Period): Counts;
-  verdictsOverTime(step: 'hour' | 'day', period?: Period): Bucket[];
+  verdictsByHour(period?: Period): Bucket[];
   interruptingRules(limit: number, period?: Period): RuleCounts[];
   /** The projects, agents or sessions that were last heard from, newest first. */
   sources(column: SourceColumn, limit: number): Source[];
@@ -157,7 +157,7 @@ export function readLedger(paths: Pick<Paths, 'state' | 'protectedUid'>): Ledger
     links,
     lastId,
     counts: (period = {}) => read((db) => countsIn(db, period)),
-    verdictsOverTime: (step, period = {}) => read((db) => verdictsOverTime(db, step, period)),
+    verdictsByHour: (period = {}) => read((db) => verdictsByHour(db, period)),
     interruptingRules: (limit, period = {}) => read((db) => interruptingRules(db, limit, period)),
     sources: (column, limit) => read((db) => sourcesIn(db, column, limit)),
     close,

@@ -34,20 +34,20 @@ export interface RuleCounts {
 const IN_PERIOD: string = 'FROM counts WHERE hour >= @first AND hour < @end';
 
 export function countsIn(db: Database, period: Period): Counts {
-  const results = sums('allow', 'ask', 'block', 'approved', 'denied', 'expired', 'withdrawn', 'delegated');
+  const decisions = `SELECT coalesce(sum(count), 0) AS entries, ${sums('allow', 'ask', 'block')} ${IN_PERIOD}`;
+  const outcomes = sums('approved', 'denied', 'expired', 'withdrawn', 'delegated');
   const { entries, allow, ask, block, ...answers } = db
-    .prepare(`SELECT coalesce(sum(count), 0) AS entries, ${results} ${IN_PERIOD}`)
+    .prepare(`SELECT * FROM (${decisions}), (SELECT ${outcomes} ${IN_PERIOD} AND kind = 'approval')`)
     .get(hours(period)) as Record<'entries' | Decision | Answer, number>;
   return { entries, allow, ask, block, answers };
 }
 
 /** Oldest first, in UTC. Buckets without verdicts are left out. */
-export function verdictsOverTime(db: Database, step: 'hour' | 'day', period: Period): Bucket[] {
-  const width = step === 'day' ? 24 : 1;
+export function verdictsByHour(db: Database, period: Period): Bucket[] {
   return db
     .prepare<[object], Bucket>(
-      `SELECT strftime('%Y-%m-%dT%H:00:00.000Z', hour / ${width} * ${width} * 3600, 'unixepoch') AS time, ${sums('allow', 'ask', 'block')}
-       ${IN_PERIOD} AND kind = 'verdict' GROUP BY hour${width === 1 ? '' : ` / ${width}`} ORDER BY 1`,
+      `SELECT strftime('%Y-%m-%dT%H:00:00.000Z', hour * 3600, 'unixepoch') AS time, ${sums('allow', 'ask', 'block')}
+       ${IN_PERIOD} AND kind = 'verdict' GROUP BY hour ORDER BY hour`,
     )
     .all(hours(period));
 }

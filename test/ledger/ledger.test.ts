@@ -134,9 +134,10 @@ test('filters and counts agree with a plain search, even when the clock jumps ba
   const { entries, allow, ask, block, answers } = ledger.counts();
   assert.deepEqual([entries, allow, ask, block, answers.approved], [4502, 3855, 320, 325, 1]);
   assert.equal(ledger.counts({ since: 103 * HOUR }).block, 65);
-  assert.deepEqual(ledger.verdictsOverTime('day'), [
-    { time: '1970-01-01T00:00:00.000Z', allow: 771, ask: 64, block: 65 },
-    { time: '1970-01-05T00:00:00.000Z', allow: 3084, ask: 256, block: 260 },
+  assert.deepEqual(ledger.verdictsByHour({ until: 102 * HOUR }), [
+    { time: '1970-01-01T05:00:00.000Z', allow: 771, ask: 64, block: 65 },
+    { time: '1970-01-05T04:00:00.000Z', allow: 771, ask: 64, block: 65 },
+    { time: '1970-01-05T05:00:00.000Z', allow: 771, ask: 64, block: 65 },
   ]);
   assert.deepEqual(ledger.interruptingRules(5), [
     { rule: 'block-rule', ask: 0, block: 325, approved: 0, denied: 0 },

@@ -68,7 +68,7 @@ export const statisticsRoutes: Routes = (app, { ledger, paths }) => {
     },
     async ({ query }) => ({
       counts: ledger.counts(query),
-      hours: ledger.verdictsOverTime('hour', query),
+      hours: ledger.verdictsByHour(query),
       rules: ledger.interruptingRules(MAX_RULES, query),
     }),
   );

@@ -51,7 +51,7 @@ export default async function ledgerSuite(bench: Bench): Promise<Row[]> {
       () => ledger.latest(filter, 100),
     ]),
     ['counts', () => ledger.counts()],
-    ['verdicts by day', () => ledger.verdictsOverTime('day')],
+    ['verdicts by the hour', () => ledger.verdictsByHour()],
     ['interrupting rules', () => ledger.interruptingRules(10)],
   ];
   const rows: Row[] = [];
