@@ -1,4 +1,3 @@
-import { hash, randomBytes } from 'node:crypto';
 import type { Paths } from '../paths.ts';
 
 /**
@@ -7,13 +6,19 @@ import type { Paths } from '../paths.ts';
  */
 export const MARK_VARIABLE = 'VIBESEC_SESSION';
 
-/** Differs with the state directory, so that one VibeSec pays no heed to another's marks. */
+/** The largest below 2^32. */
+const PRIME = 4_294_967_291n;
+
+/**
+ * Differs with the state directory, so that one VibeSec pays no heed to another's marks. No part of a mark is a secret,
+ * and loading node:crypto would hold up every run and shell.
+ */
 export function markPrefix(paths: Paths): string {
-  return `${hash('sha256', paths.state).slice(0, 8)}.`;
+  return `${(BigInt(`0x${Buffer.from(paths.state).toString('hex')}`) % PRIME).toString(16)}.`;
 }
 
 export function newSessionId(): string {
-  return randomBytes(6).toString('hex');
+  return Math.floor(Math.random() * 16 ** 12).toString(16).padStart(12, '0');
 }
 
 /** The mark of a new session. The daemon learns of it from the first action that carries it. */

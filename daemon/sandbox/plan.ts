@@ -7,7 +7,7 @@ import { KNOWN_AGENTS, type KnownAgent } from '../agents/locations.ts';
 import type { Effect } from '../effect.ts';
 import { within } from '../effects/files/containment.ts';
 import { UserError } from '../errors.ts';
-import type { Paths } from '../paths.ts';
+import { packageFile, type Paths } from '../paths.ts';
 import type { Context } from '../policy/conditions.ts';
 import { decide } from '../policy/decide.ts';
 import type { Policy } from '../policy/layers.ts';
@@ -116,6 +116,7 @@ export async function planSandbox(workspace: Workspace, request: SandboxRequest)
   return {
     backend: settings.backend ?? 'auto',
     image: settings.image ?? DEFAULT_IMAGE,
+    bridge: { node: process.execPath, script: packageFile('dist/bridge.js') },
     mounts: layout.finish(),
     forbidden,
     ...unprotected,

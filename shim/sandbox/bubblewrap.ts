@@ -1,5 +1,4 @@
 import { spawnSync } from 'node:child_process';
-import { randomInt } from 'node:crypto';
 import { once } from 'node:events';
 import { readFileSync, realpathSync, statSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
@@ -7,7 +6,7 @@ import { dirname } from 'node:path';
 import type { Environment } from '../../daemon/action.ts';
 import { UserError } from '../../daemon/errors.ts';
 import { ONE_COMPILER_THREAD } from '../../daemon/lifecycle/tuning.ts';
-import { INSIDE, packageFile } from '../../daemon/paths.ts';
+import { INSIDE } from '../../daemon/paths.ts';
 import { kernelIsAtLeast } from '../../daemon/system/kernel.ts';
 import { PROGRAM_SIGNALS } from '../../daemon/system/signal.ts';
 import { findProgram } from '../programs.ts';
@@ -41,9 +40,9 @@ export async function openBubblewrap({
 
   const orders: BridgeOrders = { channel: `${INSIDE}/channel`, proxyPort, ports: plan.ports };
   const bridge = [
-    process.execPath,
+    plan.bridge.node,
     ONE_COMPILER_THREAD,
-    packageFile('dist/bridge.js'),
+    plan.bridge.script,
     JSON.stringify(orders),
     ...launch.argv,
   ];
@@ -156,7 +155,8 @@ function someCpus(count: number): string {
     const [first = 0, last = first] = range.split('-').map(Number);
     return Array.from({ length: last - first + 1 }, (_, index) => first + index);
   });
-  return [...all, ...all].slice(randomInt(all.length)).slice(0, Math.min(count, all.length)).join(',');
+  const start = Math.floor(Math.random() * all.length);
+  return [...all, ...all].slice(start, start + Math.min(count, all.length)).join(',');
 }
 
 function utility(name: string): string {

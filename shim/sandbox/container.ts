@@ -10,7 +10,7 @@ import { adminHooksFile, CODEX_REQUIREMENTS, KNOWN_AGENTS, LOCATIONS } from '../
 import { OPENCODE_CONFIG } from '../../daemon/agents/setup/opencode-plugins.ts';
 import { UserError } from '../../daemon/errors.ts';
 import { MARK_VARIABLE } from '../../daemon/gate/mark.ts';
-import { ADMIN_HOOKS, packageFile, type Paths, pathsIn } from '../../daemon/paths.ts';
+import { ADMIN_HOOKS, type Paths, pathsIn } from '../../daemon/paths.ts';
 import { visibleLine } from '../../daemon/text.ts';
 import { SHIM_LIST } from '../programs.ts';
 import { scriptsFor, terminatorFile } from '../scripts.ts';
@@ -54,7 +54,7 @@ export async function openContainer(site: Site): Promise<Enclosure> {
     ]),
   ];
   // The shell stays, to collect orphans.
-  const first = ['-c', 'node "$@"; exit', 'sh', packageFile('dist/bridge.js'), JSON.stringify(orders)];
+  const first = ['-c', 'node "$@"; exit', 'sh', plan.bridge.script, JSON.stringify(orders)];
   const holder = spawn(program, ['run', ...options, '--entrypoint=/bin/sh', plan.image, ...first], {
     stdio: ['pipe', 'pipe', 'inherit'],
     detached: true,

@@ -183,6 +183,17 @@ describe('a program in a bubblewrap sandbox', NEEDS_BUBBLEWRAP, () => {
     assert.equal(signal, 'SIGTERM', stderr);
   });
 
+  it('runs where the daemon is of another install', async (t) => {
+    const fixture = sandboxFixture(t);
+    const copy = path.join(fixture.root, 'package');
+    copyPackage(copy);
+    fs.symlinkSync(packageFile('node_modules'), `${copy}/node_modules`);
+    await fixture.vibesec(['start']);
+    const argv = [`${copy}/dist/vibesec.js`, 'run', '-q', '--sandbox', 'echo', 'inside'];
+    const { stdout, stderr } = await fixture.run(process.execPath, argv);
+    assert.equal(stdout, 'inside\n', stderr);
+  });
+
   it('does not run where no sandbox can be had', async (t) => {
     const fixture = sandboxFixture(t);
     await fixture.vibesec(['start']);
