@@ -5,6 +5,7 @@ import { optionParser, type Options } from '../../options.ts';
 import type { Call, Programs, Result } from '../../program.ts';
 import { node } from '../interpreters.ts';
 import { type Cookbook, cookbookAt, nearestCookbook } from './find.ts';
+import { isSwitchedOn, npmOptions } from './npm-options.ts';
 
 type Parser = (args: readonly Value[]) => Options;
 
@@ -15,7 +16,6 @@ interface Package extends Cookbook {
 
 const MANAGER_OPTIONS: string =
   'C|prefix|dir|cwd= workspace|filter|F= r|recursive|workspaces|ws ignore-scripts package|p= c|call= loglevel= registry= tag= cache= reporter=';
-const npmOptions: Parser = optionParser(MANAGER_OPTIONS.replace('workspace|', 'workspace|w|'), { exact: true });
 const leadingOptions: Parser = optionParser(MANAGER_OPTIONS, { exact: true, stopAtOperand: true });
 const npxOptions: Parser = optionParser('p|package= c|call= w|workspace= registry= cache= prefix=', {
   exact: true,
@@ -23,7 +23,11 @@ const npxOptions: Parser = optionParser('p|package= c|call= w|workspace= registr
 });
 
 const RUN = /^(?:run|run-script|rum|urn)$/;
-const INSTALL = /^(?:install|i|ci|clean-install)$/;
+const INSTALL = /^(?:install|i)$/;
+/** These take no package. */
+const CLEAN_INSTALL = /^(?:ci|ic|clean-install|i(?:ns|sn)tall-clean|cit|sit|install-ci-test|clean-install-test)$/;
+const NPM_INSTALL = /^(?:add|i|in|ins|i(?:ns|sn)t(?:al{0,2})?|it|install-test)$/;
+const THEN_TEST = /^[cs]?it$|-test$/;
 const INSTALL_SCRIPTS: readonly string[] = ['install', 'prepare'];
 /** npm runs these scripts without `run`. */
 const NPM_SHORTHANDS: Readonly<Record<string, string>> = {
@@ -63,10 +67,13 @@ async function npm(call: Call): Promise<Result | void> {
   if (first && /^(?:exec|x)$/.test(command)) return execute(call, call.args.slice(call.args.indexOf(first) + 1));
   if (/^(?:create|init)$/.test(command) && rest[0]) return scaffold(call, call.args.slice(call.args.indexOf(rest[0])));
   if (command === 'pkg' && rest[0]?.text === 'set') return setScripts(call, rest.slice(1));
-  if (INSTALL.test(command)) return rest.length === 0 ? install(call, options) : undefined;
-  const [script, ...args] = RUN.test(command) ? rest : [literal(NPM_SHORTHANDS[command] ?? ''), ...rest];
+  const installs = CLEAN_INSTALL.test(command) || NPM_INSTALL.test(command);
+  if (installs && (rest.length === 0 || CLEAN_INSTALL.test(command))) await install(call, options);
+  const implied =
+    installs && THEN_TEST.test(command) ? [literal('test')] : [literal(NPM_SHORTHANDS[command] ?? ''), ...rest];
+  const [script, ...args] = RUN.test(command) ? rest : implied;
   if (!script?.text) return;
-  return runInPackages(call, await selected(call, options), script.text, args, ignoresScripts(options));
+  return runInPackages(call, await selected(call, options), script.text, args, isSwitchedOn(options, 'ignore-scripts'));
 }
 
 async function otherManager(call: Call): Promise<Result | void> {
@@ -75,7 +82,7 @@ async function otherManager(call: Call): Promise<Result | void> {
   const command = first?.text ?? (call.name === 'yarn' && call.args.length === 0 ? 'install' : 'help');
   if (/^(?:exec|dlx|x)$/.test(command)) return execute(call, rest, options.value('C'));
   if (command === 'create') return scaffold(call, rest);
-  if (INSTALL.test(command)) return install(call, options);
+  if (INSTALL.test(command) || CLEAN_INSTALL.test(command)) return install(call, options);
   if (command === 'workspace' && rest[0]) return call.run([literal('pnpm'), literal('--filter'), ...rest]);
   if (OWN_COMMANDS.has(command) || (call.name === 'bun' && /^(?:test|build)$/.test(command))) return;
 
@@ -125,15 +132,9 @@ async function setScripts(call: Call, settings: readonly Value[]): Promise<void>
 }
 
 async function install(call: Call, options: Options): Promise<void> {
-  if (ignoresScripts(options) || options.has('g', 'global')) return;
+  if (isSwitchedOn(options, 'ignore-scripts') || isSwitchedOn(options, 'g', 'global')) return;
   const packages = await selected(call, options);
   for (const script of INSTALL_SCRIPTS) await runInPackages(call, packages, script, []);
-}
-
-/** Only where that is certain: npm takes a later `false`, or the option's negation, for the opposite. */
-function ignoresScripts(options: Options): boolean {
-  const isTakenBack = options.has('no-ignore-scripts') || options.operands.some(({ text }) => text === 'false');
-  return /^(?:true)?$/.test(options.value('ignore-scripts')?.text ?? 'false') && !isTakenBack;
 }
 
 async function runAll(call: Call): Promise<Result> {
@@ -184,7 +185,7 @@ async function runInPackages(
 async function selected(call: Call, options: Options): Promise<Package[]> {
   const nearest = packageIn(await nearestCookbook(call, options.value('C') ?? literal('.'), ['package.json']));
   const filters = options.values('workspace').map(({ text }) => text.replace(/^\.\/|\.\.\.$|\/$/g, ''));
-  if (!nearest || (filters.length === 0 && !options.has('r'))) return nearest ? [nearest] : [];
+  if (!nearest || (filters.length === 0 && !isSwitchedOn(options, 'r'))) return nearest ? [nearest] : [];
 
   const folders = new Set(filters.filter((filter) => !/[*@]/.test(filter)));
   for (const parent of WORKSPACE_PARENTS) {

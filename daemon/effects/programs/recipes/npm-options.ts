@@ -1,0 +1,34 @@
+import { derive, type Value } from '../../../shell/value.ts';
+import { optionParser, type Options } from '../../options.ts';
+
+/** Those of npm 11 that take a value. Any other is a switch. */
+const WITH_VALUE: string = `C|prefix workspace|w c|call L|location m|message registry|reg before|enjoy-by _auth access
+  allow-directory allow-file allow-git allow-remote allow-scripts also audit-level auth-type ca cache cache-max cache-min
+  cafile cert cidr cpu depth diff diff-dst-prefix diff-src-prefix diff-unified editor expect-result-count expires
+  fetch-retries fetch-retry-factor fetch-retry-maxtimeout fetch-retry-mintimeout fetch-timeout git globalconfig heading
+  https-proxy include init-author-email init-author-name init-author-url init-license init-module init-type init-version
+  install-strategy key libc local-address lockfile-version loglevel logs-dir logs-max maxsockets min-release-age
+  min-release-age-exclude name node-gyp node-options noproxy omit only orgs orgs-permission os otp pack-destination package
+  packages packages-and-scopes-permission password preid provenance-file proxy replace-registry-host save-prefix
+  sbom-format sbom-type scope scopes script-shell searchexclude searchlimit searchopts searchstaleness shell tag
+  tag-version-prefix token-description umask user-agent userconfig viewer which`;
+
+const parse = optionParser(`${WITH_VALUE.replace(/\S+/g, '$&=')} r|workspaces|ws g|global`, { exact: true });
+
+/** npm takes a `true` or `false` after a switch for its value. */
+export function npmOptions(args: readonly Value[]): Options {
+  const words: Value[] = [];
+  for (const [index, arg] of args.entries()) {
+    if (arg.text === '--') return parse(words.concat(args.slice(index)));
+    const last = words.at(-1);
+    if (!last || !/^-[^=]+$/.test(last.text) || !/^(?:true|false)$/.test(arg.text)) words.push(arg);
+    else words[words.length - 1] = derive(`${last.text.replace(/^-(?=\w)/, '--')}=${arg.text}`, last, arg);
+  }
+  return parse(words);
+}
+
+/** Only where that is certain: the last word on it counts, and one that can't be known may say anything. */
+export function isSwitchedOn({ given }: Options, ...names: readonly string[]): boolean {
+  const last = given.findLast(({ name }) => names.includes(name.replace(/^no-/, '')));
+  return !!last && names.includes(last.name) && /^(?:true)?$/.test(last.value.text);
+}
