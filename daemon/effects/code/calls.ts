@@ -3,6 +3,7 @@ import type { Evaluator } from './evaluate.ts';
 import { callCloud } from './library/clouds.ts';
 import { callOrm } from './library/databases.ts';
 import { variableOf } from './library/environment.ts';
+import { foreignModel } from './library/foreign.ts';
 import type { Model, Use } from './runtime.ts';
 import type { Scope } from './scope.ts';
 import type { NodeOf } from './syntax.ts';
@@ -80,7 +81,7 @@ async function unmodelled(use: Use, name: string | undefined, method: string): P
 function modelOf({ library, runtime }: Evaluator, name: string | undefined): Model | undefined {
   if (name === undefined) return undefined;
   const spellings = [name, ...runtime.opened.map((module) => `${module}.${name}`)];
-  return spellings.map((spelling) => library.functions.get(spelling)).find(Boolean);
+  return spellings.map((spelling) => library.functions.get(spelling)).find(Boolean) ?? foreignModel(name);
 }
 
 function spelled({ library }: Evaluator, name: string): string {
