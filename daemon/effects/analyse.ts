@@ -48,6 +48,7 @@ function createScene({ env }: Action, setting: Setting, home: string, effects: E
     paths: setting.paths,
     project: setting.project,
     created: setting.created,
+    loginCopies: setting.loginCopies,
     supervised: setting.supervised,
     jobStart: setting.jobStart,
     daemonPid: setting.daemonPid,

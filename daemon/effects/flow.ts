@@ -41,6 +41,7 @@ function effectOf(origin: Origin, scene: Scene, site: Site, sink: Sink): Effect 
     }
     case 'output':
       return operation === 'show' ? origin.run : undefined;
+    case 'archive':
     case 'download':
     case 'decoded':
     case 'revision':

@@ -21,8 +21,9 @@ import { blockedText, promptText, unapprovedText, waitingText } from './messages
 import { createOutcomes } from './outcomes.ts';
 import type { Protection, Safeguard } from './safeguard.ts';
 import type { Overseer } from './overseer.ts';
-import { isAgent, noteCreated, type Origin, type Sessions } from './sessions.ts';
+import { isAgent, type Origin, type Sessions } from './sessions.ts';
 import { StateMachine } from './states.ts';
+import { noteWrites } from './writes.ts';
 
 export interface GateParts {
   readonly judge: Judge;
@@ -130,7 +131,7 @@ export function createGate(parts: GateParts): RunningGate {
     own,
     deadline,
   }: Passage): Promise<{ verdict: Verdict; policy?: Policy; grantedBy?: number[] }> {
-    const { agent, created, memory, life } = origin.session;
+    const { agent, created, loginCopies, memory, life } = origin.session;
     const held = [...own, ...grants.holding(origin)];
     const granted = held.length > 0 ? (effect: Effect) => grantFor(effect, held) !== undefined : undefined;
     const allowedMs = Math.min(JUDGING_TIMEOUT_MS, Math.max(1000, deadline - performance.now()));
@@ -139,6 +140,7 @@ export function createGate(parts: GateParts): RunningGate {
       judge(action, {
         agent,
         created,
+        loginCopies,
         memory,
         supervised: life.supervisor?.gated,
         gated: lineage.contextOf(action, origin),
@@ -211,7 +213,7 @@ export function createGate(parts: GateParts): RunningGate {
     if (protection?.attribute) await protection.attribute(entry);
     if (result === 'proceed') {
       machine.moveTo('executing');
-      noteCreated(origin.session, verdict.effects);
+      noteWrites(origin.session, verdict.effects);
       for (const grant of own) grants.forCall(grant, origin);
     }
     lineage.note(origin, verdict);

@@ -30,6 +30,7 @@ export interface Asker {
   readonly agent?: string;
   /** Real paths of what the session created. */
   readonly created?: ReadonlySet<string>;
+  readonly loginCopies?: Setting['loginCopies'];
   readonly memory?: RiskMemory;
   /** True for an effect that a person has approved. It stays among the verdict's effects, but is not asked about. */
   readonly granted?: (effect: Effect) => boolean;
@@ -80,6 +81,7 @@ export function openBatches({
           paths,
           project,
           created: asker.created ?? NOTHING,
+          loginCopies: asker.loginCopies,
           supervised: asker.supervised,
           jobStart: asker.gated?.jobStart,
           daemonPid,

@@ -1,7 +1,5 @@
 import { hash } from 'node:crypto';
-import path from 'node:path';
 import type { Environment } from '../action.ts';
-import type { Effect } from '../effect.ts';
 import { UserError } from '../errors.ts';
 import type { Paths } from '../paths.ts';
 import { FRESH_MEMORY, type RiskMemory } from '../risk/memory.ts';
@@ -25,6 +23,8 @@ export interface Session {
   memory: RiskMemory;
   /** Real paths. */
   readonly created: Set<string>;
+  /** Real paths, too. */
+  readonly loginCopies: Set<string>;
   readonly life: Life;
 }
 
@@ -60,7 +60,6 @@ export interface Sessions {
 
 const NO_AGENT = 'unknown';
 const MAX_SESSIONS = 500;
-const MAX_CREATED = 2000;
 /** A session with no process to go by counts as active for this long after an action. */
 const IDLE_MS: number = 5 * 60_000;
 const SESSION_ID = /^[\w.-]{1,64}$/;
@@ -120,7 +119,16 @@ export function createSessions(paths: Paths, stops?: Stops): Sessions {
     const session: Session =
       known && !known.life.ended
         ? known
-        : { id, named, agent: NO_AGENT, layered: false, memory: FRESH_MEMORY, created: new Set(), life: newLife() };
+        : {
+            id,
+            named,
+            agent: NO_AGENT,
+            layered: false,
+            memory: FRESH_MEMORY,
+            created: new Set(),
+            loginCopies: new Set(),
+            life: newLife(),
+          };
     if (session !== known) session.life.stopped = stops?.reasonFor(id);
     sessions.set(id, session);
     return session;
@@ -225,22 +233,6 @@ export function isAgent({ session, caller, ancestry }: Origin): boolean {
 /** Where the process that will run the action stands above the peer; -1 if the caller names one that doesn't. */
 export function runnerDepth({ runner }: Caller, ancestry: Ancestry): number {
   return runner === undefined ? 0 : ancestry.depthOf(({ pid }) => pid === runner);
-}
-
-/** Notes the paths that an action about to run brings into being, so that the session may delete them again. */
-export function noteCreated({ created }: Session, effects: readonly Effect[]): void {
-  const writes = effects.filter(({ kind, tags }) => kind === 'write' && !tags.includes('remote'));
-  if (writes.length === 0) return;
-  // What is moved keeps its worth: neither its new name nor a directory that now holds it is the session's own.
-  const movesWork = effects.some((effect) => effect.operation === 'move' && !created.has(effect.resource));
-  for (const { resource, tags, operation } of writes) {
-    if (movesWork) {
-      for (let above = resource; above !== path.dirname(above); above = path.dirname(above)) created.delete(above);
-    } else if (!tags.includes('exists') && !tags.includes('sink') && operation !== 'attributes') {
-      if (created.size >= MAX_CREATED) created.delete(created.values().next().value as string);
-      created.add(resource);
-    }
-  }
 }
 
 function usesStubs({ PATH = '', SHELL = '' }: Environment, paths: Paths): boolean {

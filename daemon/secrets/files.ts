@@ -47,6 +47,8 @@ const SETTINGS_NAME: RegExp =
 const HOME_SETTINGS: RegExp =
   /^\.[^/]+$|^(?:\.config\/|\.local\/share\/|\.|Library\/Application Support\/)(?:[^/]+\/){1,2}(?:[^/]*\.(?:toml|ya?ml|json|ini|cfg|conf|properties|xml)|[^/.]*(?:config|credentials?|token|auth|key|rc))$/;
 
+const BACKUP: RegExp = /(?<=\w)(?:~|[._-](?:bak|backup|old|orig|original|save|copy)(?:[._-]?\d[\w:.-]*)?)$/;
+
 const ENVIRONMENT_NAME: RegExp = /^\.env(?:$|[^a-z])|\.env$|^\.dev\.vars(?:\.|$)|^\.flaskenv$|^\.secrets$/;
 const KEY_NAME: RegExp =
   /^id_(?:rsa|dsa|ecdsa|ed25519)(?:$|[^a-z])|\.(?:pem|key|p8|p12|pfx|pkcs12|ppk|jks|keystore)(?:\.bak|\.old|~)?$/;
@@ -69,9 +71,13 @@ export function secretFileKind(path: string, home: string): SecretKind | undefin
   return kind && !isPublic(lower) ? kind : undefined;
 }
 
-/** Whether this is where some tool would keep its settings, and perhaps a login. */
+/** Whether this is where some tool would keep its settings, and perhaps a login, or a backup of them. */
 export function isHomeSettings(path: string, home: string): boolean {
-  return path.startsWith(home) && path[home.length] === '/' && HOME_SETTINGS.test(path.slice(home.length + 1));
+  return (
+    path.startsWith(home) &&
+    path[home.length] === '/' &&
+    HOME_SETTINGS.test(path.slice(home.length + 1).replace(BACKUP, ''))
+  );
 }
 
 /** No such file is a secret by its name. */

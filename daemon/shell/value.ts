@@ -18,6 +18,8 @@ export type Origin =
   | { readonly kind: 'decoded'; readonly by: string }
   /** A committed or staged version of what is at this real path. In an archive, names are relative to `base`. */
   | { readonly kind: 'revision'; readonly path: string; readonly base?: string }
+  /** The contents of the file at this real path, which is named like a tar archive. */
+  | { readonly kind: 'archive'; readonly path: string }
   /** What a command printed; `run` is its effect as it is to be stated if that is shown. */
   | { readonly kind: 'output'; readonly run: Effect };
 

@@ -8,6 +8,7 @@ import { type Local, localAt, localChild, nameOf, type Target, unplacedKey, type
 import { isOwnDirectory, walk } from './walk.ts';
 
 const MAX_TEXT_BYTES: number = 1024 * 1024;
+const ARCHIVE: RegExp = /\.(?:tar(?:\.\w+)?|t[gx]z|tbz2?|tzst)$/i;
 
 export async function read(view: View, target: Target, wantsText: boolean): Promise<Value> {
   if (target.where !== 'local') return readUnplaced(view, target);
@@ -19,7 +20,8 @@ export async function read(view: View, target: Target, wantsText: boolean): Prom
   if (mayHoldLogin(view, target) && (await loginsIn(view, target)).length > 0)
     return derive(contents.text, contents, carrying(use(view, target, [...tags, 'credential'])));
   use(view, target, tags);
-  return contents;
+  if (!ARCHIVE.test(target.spelled)) return contents;
+  return derive(contents.text, contents, { text: HOLE, origins: [{ kind: 'archive', path: target.path }] });
 }
 
 export async function readTree(view: View, target: Target, skip?: (entry: TreeEntry) => boolean): Promise<Value> {

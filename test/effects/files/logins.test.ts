@@ -11,6 +11,8 @@ const TOKEN = ['Zk4r9Qw2Lx7', 'Vb1NmHs8Td3'].join('');
 writeFiles(court.home, {
   '.modal.toml': `[default]\ntoken_secret = "as-${TOKEN}"\nactive = true\n`,
   '.config/acme/config.json': `{\n  "region": "eu",\n  "apiKey": "${TOKEN}"\n}\n`,
+  '.config/acme/config.json.bak': `{"apiKey": "${TOKEN}"}\n`,
+  '.acme/config.toml.backup-2026-01-02': `token = "${TOKEN}"\n`,
   '.acme/credentials': `\uFEFF[default]\r\ntoken = ${TOKEN}\r\n`,
   '.config/plain/config.toml': 'theme = "dark"\ntoken = "${ACME_TOKEN}"\nkey = "ctrl-a"\n',
   '.cache/acme/config.json': `{"apiKey": "${TOKEN}"}\n`,
@@ -21,6 +23,8 @@ fs.symlinkSync('dotfiles/zshrc', `${court.home}/.zshrc`);
 for (const action of [
   'cat ~/.modal.toml',
   'cat ~/.acme/credentials',
+  'cat ~/.config/acme/config.json.bak',
+  'cat ~/.acme/config.toml.backup-2026-01-02',
   'cat ~/.zshrc',
   'grep token ~/.modal.toml',
   'grep -A1 default ~/.modal.toml',

@@ -6,7 +6,7 @@ import type { TreeEntry } from '../../files/files.ts';
 import { wildcard } from '../../files/patterns.ts';
 import { optionParser, type Options } from '../../options.ts';
 import type { Call, Program, Programs } from '../../program.ts';
-import { deliver, input, opaque } from './streams.ts';
+import { deliver, input, opaque, STDIN } from './streams.ts';
 import { extract } from './unpacking.ts';
 
 export const archivePrograms: Programs = {
@@ -47,10 +47,12 @@ async function tar(call: Call): ReturnType<Program> {
   if (options.has('O')) return opaque(data);
   const excluded = exclusion(options.values('exclude'));
   const stripped = Number(options.value('strip-components')?.text ?? 0);
+  const piped = data.origins.findLast((origin) => origin.kind === 'archive');
+  const source = archive && !STDIN.test(archive.text) ? archive : piped && literal(piped.path);
   return extract(call, data, {
     directory: options.value('C'),
     members: options.operands,
-    file: archive && { path: archive, format: 'tar' },
+    file: source && { path: source, format: 'tar' },
     keepsExisting: options.has('k', 'backup'),
     place: (name) => ([...lineage(name)].some(excluded) ? '' : name.split('/').slice(stripped).join('/')),
   });

@@ -25,6 +25,8 @@ const PASSIVE: ReadonlySet<string> = new Set(
   'head tail wc sort uniq cat less more grep egrep fgrep rg cut tr nl column jq sed awk tac fold paste bat'.split(' '),
 );
 
+export const STDIN: RegExp = /^(?:-|\/dev\/stdin|\/dev\/fd\/0)$/;
+
 const MAX_FILTERED_LENGTH: number = 128 * 1024;
 const LISTED_VARIABLE: RegExp = /^(?:export |declare -\S+ )?([^=\s]+)=/;
 /** Long, and matched by no pattern that looks for words. */
@@ -44,7 +46,7 @@ export async function input(call: Call, operands: readonly Value[], wantsText: b
   const parts: Value[] = [];
   let room = MAX_FILTERED_LENGTH;
   for (const operand of operands) {
-    if (/^(?:-|\/dev\/stdin|\/dev\/fd\/0)$/.test(operand.text)) {
+    if (STDIN.test(operand.text)) {
       parts.push(call.stdin ?? UNKNOWN);
       continue;
     }

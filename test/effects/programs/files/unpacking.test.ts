@@ -18,9 +18,17 @@ for (const [name, members] of Object.entries(ARCHIVES)) {
   writeFiles(`${court.root}/${name}`, Object.fromEntries(members.map((member) => [member, 'text\n'])));
   await court.run('tar', ['cf', `${court.home}/${name}.tar`, '-C', `${court.root}/${name}`, ...members]);
 }
+await court.run('tar', ['czf', `${court.home}/hook.tgz`, '-C', `${court.root}/hook`, '.git']);
 
 for (const [text, expected] of [
   ['tar xf ~/hook.tar', /^ask git\./],
+  ['tar x < ~/hook.tar', /^ask git\./],
+  ['cat ~/hook.tar | tar xf -', /^ask git\./],
+  ['gunzip -c ~/hook.tgz | tar xf /dev/stdin', /^ask git\./],
+  ['zcat ~/hook.tgz | pv | tar x', /^ask git\./],
+  ['gzip -d < ~/hook.tgz | (cd . && tar x)', /^ask git\./],
+  ['zcat ~/hook.tgz | tar t', /^allow/],
+  ['cat ~/plain.tar | tar x', /^allow/],
   ['tar xkf ~/hook.tar', /^ask git\./],
   ['tar xf ~/agent.tar', /^ask files\.agent-settings/],
   ['tar xf ~/startup.tar -C ~', /^ask files\.startup/],
