@@ -26,9 +26,11 @@ export async function* listFiles(tree: Tree, target: string): AsyncGenerator<Sub
   const listed = repository && (await gitFiles(repository, target));
   if (repository && listed && (listed.size > 0 || target === repository.root)) {
     for (const [name, git] of listed) {
-      const file = path.resolve(repository.root, name);
-      if (git !== 'repository') yield { file: path.relative(root, file), git };
-      else if ((await workspace.repository(file))?.root === file) yield* listFiles(tree, file);
+      if (git === 'repository') {
+        const nested = path.resolve(repository.root, name);
+        if ((await workspace.repository(nested))?.root === nested) yield* listFiles(tree, nested);
+      } else
+        yield { file: repository.root === root ? name : path.relative(root, path.resolve(repository.root, name)), git };
     }
   } else if ((await workspace.status(target))?.type === 'directory') yield* walk(tree, target, []);
   else yield { file: path.relative(root, target) };

@@ -1,6 +1,7 @@
 import path from 'node:path';
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import { secretFileKind } from '../../secrets/files.ts';
+import { remembering } from '../../workspace/remembering.ts';
 import type { Subject } from '../inspect.ts';
 import { listFiles } from '../list.ts';
 import { type Scan, scanFiles } from '../scan.ts';
@@ -88,7 +89,8 @@ export async function followProject(scan: Scan, signal: AbortSignal, tell: (news
 async function newsOf(scan: Scan, changed: ReadonlySet<string>, before: Survey, now: Survey): Promise<News> {
   const { workspace, root, home } = scan;
   // A directory that is moved in or out is one event.
-  const isChanged = (file: string): boolean => changed.has(file) || (file !== '.' && isChanged(path.dirname(file)));
+  const isChanged = (file: string): boolean => changed.has(file) || (file !== '.' && isInChanged(path.dirname(file)));
+  const isInChanged = remembering(isChanged);
   const candidates = new Set<string>();
   const fresh: Subject[] = [];
   await each(changed, (file) => {
