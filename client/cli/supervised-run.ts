@@ -27,18 +27,19 @@ const UNTRUSTED = 'To accept these, run `vibesec trust -- COMMAND` there, in a t
 /** From the check of the workspace to the closing summary. */
 export async function carryOut(run: Run, supervise: Supervise, options: RunOptions): Promise<void> {
   const link = openLink(run.paths);
+  const variables = Object.entries(process.env).map((entry) => entry.join('='));
   const query = async <T>(...words: string[]): Promise<T> =>
-    JSON.parse((await link.ask({ words, cwd: run.cwd })).stdout) as T;
+    JSON.parse((await link.ask({ words, cwd: run.cwd, env: variables })).stdout) as T;
 
   try {
-    const [{ keepEnv, verifies }, check] = await Promise.all([
+    const [{ keepEnv, harmless, verifies }, check] = await Promise.all([
       query<RunSettings>('run-settings'),
       checkLaunch(link, run, options.sandbox ? 'always' : 'by-policy'),
     ]);
     if (check.untrusted.length > 0)
       await (await import('./workspace-trust.ts')).trustWorkspace(check, 'Nothing was run.', { advice: UNTRUSTED });
     const keep = [...keepEnv, ...(options.keepEnv ?? [])];
-    const { env, withheld } = withholdCredentials(run, process.env as Environment, keep);
+    const { env, withheld } = withholdCredentials(run, process.env as Environment, harmless, keep);
     if (withheld.length > 0 && !options.quiet)
       console.error(`VibeSec withheld ${visibleLine(withheld.join(', '))}. --keep-env NAME passes one.`);
     const launch: Launch = { argv: run.command, env };

@@ -21,7 +21,7 @@ export function patchSteps(text: string): Step[] {
   return sections.flatMap(({ verb, path, body }, index): Step[] => {
     if (path === '') throw new Error(`the patch has "${verb}" with no path`);
     if (verb === 'Delete File') return [{ tool: 'delete', path }];
-    if (verb === 'Add File') return [{ tool: 'write', path, content: `${body.slice(1).replaceAll('\n+', '\n')}\n` }];
+    if (verb === 'Add File') return [{ tool: 'write', path, content: `${body.slice(1).replace(/\n\+/g, '\n')}\n` }];
     if (verb === 'Move to') {
       const from = sections[index - 1]?.path;
       if (from === undefined) throw new Error('the patch moves no file');

@@ -94,7 +94,8 @@ async function programsIn(file: string): Promise<string> {
 
 function holdsSomething(file: string): boolean {
   try {
-    return !lstatSync(file).isDirectory() || readdirSync(file).length > 0;
+    const status = lstatSync(file, { throwIfNoEntry: false });
+    return !!status && (!status.isDirectory() || readdirSync(file).length > 0);
   } catch {
     return false;
   }

@@ -1,5 +1,4 @@
 import type { Environment } from '../../daemon/action.ts';
-import { isSecretVariable } from '../../daemon/secrets/variables.ts';
 import { modelKeys } from './model-keys.ts';
 import type { Run } from './plan.ts';
 
@@ -10,12 +9,13 @@ const AGENT_SOCKETS = /^(?:SSH_AUTH_SOCK|SSH_AGENT_PID|GPG_AGENT_INFO|GNOME_KEYR
 export function withholdCredentials(
   run: Run,
   given: Environment,
+  harmless: readonly string[],
   keep: readonly string[],
 ): { env: Environment; withheld: string[] } {
   const patterns = [...keep, ...modelKeys(run, given)].map((name) => RegExp.escape(name).replaceAll('\\*', '.*'));
   const kept = new RegExp(`^(?:${patterns.join('|')})$`);
   const withheld = Object.keys(given)
-    .filter((name) => !kept.test(name) && (AGENT_SOCKETS.test(name) || isSecretVariable(name, given[name])))
+    .filter((name) => !kept.test(name) && (AGENT_SOCKETS.test(name) || !harmless.includes(name)))
     .sort();
   return { env: Object.fromEntries(Object.entries(given).filter(([name]) => !withheld.includes(name))), withheld };
 }

@@ -7,6 +7,7 @@ import { reportOf } from '../../gate/report.ts';
 import type { Settings } from '../../policy/layers.ts';
 import { SESSION_LIMITS } from '../../policy/session-limits.ts';
 import { scrub } from '../../secrets/scrub.ts';
+import { isSecretVariable } from '../../secrets/variables.ts';
 import { factsOf } from '../../system/processes.ts';
 import type { Due, Visitor } from '../../verify/verifier.ts';
 import { findProject } from '../../workspace/project.ts';
@@ -17,6 +18,8 @@ import type { AgentSocketOptions } from './serve.ts';
 /** What `vibesec run` needs to know before it starts anything. */
 export interface RunSettings {
   readonly keepEnv: Settings['keepEnv'];
+  /** The caller's variables that hold no secret. The daemon has the detectors loaded, which takes the caller longer. */
+  readonly harmless: readonly string[];
   /** `verify.auto` is on, so `run-end` may have work for it. */
   readonly verifies: boolean;
 }
@@ -62,7 +65,8 @@ export async function answerRun(options: AgentSocketOptions, frame: Frame, clien
   const project = await findProject(workspace, frame.cwd, paths.home);
   if (frame.route === 'run-settings') {
     const { keepEnv, verify } = (await policies.policyFor(project)).settings;
-    return json({ keepEnv, verifies: verify.auto } satisfies RunSettings);
+    const harmless = Object.keys(frame.env).filter((name) => !isSecretVariable(name, frame.env[name]));
+    return json({ keepEnv, harmless, verifies: verify.auto } satisfies RunSettings);
   }
 
   const {
