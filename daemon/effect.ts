@@ -131,6 +131,8 @@ interface Facts {
   readonly source?: string;
   /** With `drop-commits`: the arguments with which `git rev-list` lists those commits. */
   readonly revisions?: readonly string[];
+  /** With `copy` to a place on this machine: its real path. What can't be known of it is written `…` or `‹date›`. */
+  readonly target?: string;
   /** The size of the data written or sent, where known. */
   readonly bytes?: number;
   /** A `tool` effect's arguments. */

@@ -7,8 +7,10 @@ import type { Scene } from './scene.ts';
 
 export const LOOPBACK: RegExp = /^https?:\/\/(?:localhost|127\.0\.0\.1|\[::1\])(?:\/|$)/;
 
-/** Where data can end up. `to` is a path or a host. */
-export type Sink = { readonly operation: 'show' } | { readonly operation: 'copy' | 'send'; readonly to: string };
+/** Where data can end up. `to` names a path or a host, and `target` is the effect's. */
+export type Sink =
+  | { readonly operation: 'show' }
+  | { readonly operation: 'copy' | 'send'; readonly to: string; readonly target?: string };
 
 /** States the effects of `data` reaching a sink: one for each secret that it carries. */
 export function reach(scene: Scene, site: Site, data: Value, sink: Sink): void {
@@ -31,6 +33,7 @@ function effectOf(origin: Origin, scene: Scene, site: Site, sink: Sink): Effect 
         resource,
         tags,
         command,
+        ...('target' in sink && { target: sink.target }),
         summary: describe(nameOf(viewAt(scene, site), resource), sink),
       };
     }

@@ -13,8 +13,11 @@ export interface Setting {
   readonly project: string;
   /** Real paths of the files and directories that this session created; deleting them loses nothing. */
   readonly created: ReadonlySet<string>;
-  /** Real paths to which this session copied settings that hold a login. */
-  readonly loginCopies?: ReadonlySet<string>;
+  /**
+   * Where this session has copied settings that hold a login: the `target` of each such effect, and whether nothing
+   * else has been written there since.
+   */
+  readonly loginCopies?: ReadonlyMap<string, boolean>;
   /** The exec gate will see each program that the action starts, so a long script on disk need not be followed. */
   readonly supervised?: boolean;
   /** When the build or script that this action is part of began. An untracked file born since is its own. */

@@ -23,8 +23,8 @@ export interface Session {
   memory: RiskMemory;
   /** Real paths. */
   readonly created: Set<string>;
-  /** Real paths, too. */
-  readonly loginCopies: Set<string>;
+  /** See `Setting`. */
+  readonly loginCopies: Map<string, boolean>;
   readonly life: Life;
 }
 
@@ -60,6 +60,7 @@ export interface Sessions {
 
 const NO_AGENT = 'unknown';
 const MAX_SESSIONS = 500;
+const MAX_LOGIN_COPIES = 64;
 /** A session with no process to go by counts as active for this long after an action. */
 const IDLE_MS: number = 5 * 60_000;
 const SESSION_ID = /^[\w.-]{1,64}$/;
@@ -126,7 +127,7 @@ export function createSessions(paths: Paths, stops?: Stops): Sessions {
             layered: false,
             memory: FRESH_MEMORY,
             created: new Set(),
-            loginCopies: new Set(),
+            loginCopies: new Recent(MAX_LOGIN_COPIES),
             life: newLife(),
           };
     if (session !== known) session.life.stopped = stops?.reasonFor(id);

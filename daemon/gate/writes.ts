@@ -2,16 +2,16 @@ import path from 'node:path';
 import type { Effect } from '../effect.ts';
 import type { Session } from './sessions.ts';
 
-const MAX_PATHS = 2000;
+const MAX_CREATED = 2000;
 
 /** Notes what a session's later verdicts must know of the files that an action is about to write. */
 export function noteWrites({ created, loginCopies }: Session, effects: readonly Effect[]): void {
   const writes = effects.filter(({ kind, tags }) => kind === 'write' && !tags.includes('remote'));
-  if (writes.length === 0) return;
-  noteCreated(created, writes, effects);
-  const logins = effects.filter(({ operation, tags }) => operation === 'copy' && tags.includes('credential'));
-  const copiers = new Set(logins.map(({ command }) => command));
-  for (const { command, resource } of writes) if (copiers.has(command)) keep(loginCopies, resource);
+  if (writes.length > 0) noteCreated(created, writes, effects);
+  for (const { resource, operation } of writes)
+    if (loginCopies.has(resource) && (operation === 'replace' || operation === 'empty'))
+      loginCopies.set(resource, false);
+  for (const { target, tags } of effects) if (target && tags.includes('credential')) loginCopies.set(target, true);
 }
 
 /** The session may delete these again. */
@@ -22,12 +22,8 @@ function noteCreated(created: Set<string>, writes: readonly Effect[], effects: r
     if (movesWork) {
       for (let above = resource; above !== path.dirname(above); above = path.dirname(above)) created.delete(above);
     } else if (!tags.includes('exists') && !tags.includes('sink') && operation !== 'attributes') {
-      keep(created, resource);
+      if (created.size >= MAX_CREATED) created.delete(created.values().next().value as string);
+      created.add(resource);
     }
   }
-}
-
-function keep(paths: Set<string>, file: string): void {
-  if (paths.size >= MAX_PATHS) paths.delete(paths.values().next().value as string);
-  paths.add(file);
 }

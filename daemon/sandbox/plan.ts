@@ -116,7 +116,7 @@ export async function planSandbox(workspace: Workspace, request: SandboxRequest)
   return {
     backend: settings.backend ?? 'auto',
     image: settings.image ?? DEFAULT_IMAGE,
-    bridge: { node: process.execPath, script: packageFile('dist/bridge.js') },
+    bridge: packageFile('dist/bridge.js'),
     mounts: layout.finish(),
     forbidden,
     ...unprotected,

@@ -39,13 +39,7 @@ export async function openBubblewrap({
   writeFileSync(`${directory}/filter`, sandboxFilter({ pinsCpus: cpus !== undefined }));
 
   const orders: BridgeOrders = { channel: `${INSIDE}/channel`, proxyPort, ports: plan.ports };
-  const bridge = [
-    plan.bridge.node,
-    ONE_COMPILER_THREAD,
-    plan.bridge.script,
-    JSON.stringify(orders),
-    ...launch.argv,
-  ];
+  const bridge = [process.execPath, ONE_COMPILER_THREAD, plan.bridge, JSON.stringify(orders), ...launch.argv];
   // Before Linux 5.14 this limit would count the user's processes outside the sandbox too.
   const countsOwn = kernelIsAtLeast(5, 14);
   const limited = countsOwn ? [utility('prlimit'), `--nproc=${processes}`, '--', ...bridge] : bridge;

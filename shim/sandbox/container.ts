@@ -54,7 +54,7 @@ export async function openContainer(site: Site): Promise<Enclosure> {
     ]),
   ];
   // The shell stays, to collect orphans.
-  const first = ['-c', 'node "$@"; exit', 'sh', plan.bridge.script, JSON.stringify(orders)];
+  const first = ['-c', 'node "$@"; exit', 'sh', plan.bridge, JSON.stringify(orders)];
   const holder = spawn(program, ['run', ...options, '--entrypoint=/bin/sh', plan.image, ...first], {
     stdio: ['pipe', 'pipe', 'inherit'],
     detached: true,

@@ -8,8 +8,8 @@ export const SITE = { parent: '/tmp', prefix: 'vibesec-sandbox-' } as const;
 export interface SandboxPlan {
   readonly backend: Backend | 'auto';
   readonly image: string;
-  /** The daemon's own, which are among the mounts. The caller may be of another install. */
-  readonly bridge: { readonly node: string; readonly script: string };
+  /** The script of the daemon's install, which is among the mounts. The caller may be of another. */
+  readonly bridge: string;
   /** What holds a path comes before it. A path that is below none of them does not exist. */
   readonly mounts: readonly Mount[];
   /** Files that would make git run something later. To mount over one, it would have to be made first. */

@@ -8,20 +8,21 @@ import { type Local, localAt, localChild, nameOf, type Target, unplacedKey, type
 import { isOwnDirectory, walk } from './walk.ts';
 
 const MAX_TEXT_BYTES: number = 1024 * 1024;
-const ARCHIVE: RegExp = /\.(?:tar(?:\.\w+)?|t[gx]z|tbz2?|tzst)$/i;
+const ARCHIVE: RegExp = /\.(?:tar(?:\.(?:[glx]z|bz2|zst|lz4|lzma|br|z))?|t[gx]z|tbz2?|tzst)$/i;
 
 export async function read(view: View, target: Target, wantsText: boolean): Promise<Value> {
   if (target.where !== 'local') return readUnplaced(view, target);
   const secret = await secretAt(view, target);
   const { content } = view.overlay.provenance(target.path);
-  const contents = content ?? (wantsText ? ((await peek(view, target)) ?? UNKNOWN) : UNKNOWN);
+  let contents = content ?? (wantsText ? ((await peek(view, target)) ?? UNKNOWN) : UNKNOWN);
+  if (ARCHIVE.test(target.spelled))
+    contents = derive(contents.text, contents, { text: HOLE, origins: [{ kind: 'archive', path: target.path }] });
   if (secret) return derive(contents.text, contents, carrying(await useSecret(view, secret)));
   const tags = await tagsOf(view.scene, target, 'read');
   if (mayHoldLogin(view, target) && (await loginsIn(view, target)).length > 0)
     return derive(contents.text, contents, carrying(use(view, target, [...tags, 'credential'])));
   use(view, target, tags);
-  if (!ARCHIVE.test(target.spelled)) return contents;
-  return derive(contents.text, contents, { text: HOLE, origins: [{ kind: 'archive', path: target.path }] });
+  return contents;
 }
 
 export async function readTree(view: View, target: Target, skip?: (entry: TreeEntry) => boolean): Promise<Value> {

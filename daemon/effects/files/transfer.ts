@@ -1,14 +1,15 @@
 import path from 'node:path';
-import { derive, EMPTY, isKnown, UNKNOWN, type Value } from '../../shell/value.ts';
+import { derive, EMPTY, HOLE, isKnown, UNKNOWN, type Value } from '../../shell/value.ts';
 import { reach } from '../flow.ts';
 import { childOf, within } from './containment.ts';
 import { isOtherFile } from './displacing.ts';
 import type { CopyOptions, Placement } from './files.ts';
 import { checkRemovedSettings, checkSettings, settingsAt } from './hooks.ts';
+import { holdsLoginCopy, isLogin } from './logins.ts';
 import { isSecret, mayBeSecret, peek, readTree } from './reading.ts';
 import { removeAll } from './removal.ts';
 import { isObeyed, placeOf, remoteTags, tagsOf } from './tags.ts';
-import { type Local, localChild, locate, nameOf, state, type Target, type View } from './view.ts';
+import { copyTo, type Local, localChild, locate, nameOf, state, type Target, type View } from './view.ts';
 import { isOwnDirectory, walk } from './walk.ts';
 import { stateWrite, write } from './writing.ts';
 
@@ -39,7 +40,7 @@ export async function copy(view: View, from: Value, to: Value, options: CopyOpti
     return write(view, target, { mode: 'replace', content: blank ? EMPTY : content });
   }
   if (target.readOnly || source.path === target.path) return;
-  reach(view.scene, view.site, content, { operation: 'copy', to: nameOf(view, target) });
+  reach(view.scene, view.site, content, copyTo(view, target));
   const isSure = await view.overlay.isSureDirectory(path.dirname(target.path));
   await (type === 'directory'
     ? placeTree(view, source, target, options)
@@ -88,7 +89,10 @@ async function moveHere(view: View, source: Local, target: Local, options: Place
   const staysPut = (await placeOf(scene, source.path)) === (await placeOf(scene, target.path));
   const staysSecret = staysPut && (type === 'directory' ? !mayBeSecret(view, source) : mayBeSecret(view, target));
   if (!staysSecret && type !== 'symlink') {
-    reach(scene, site, await readTree(view, source), { operation: 'copy', to: nameOf(view, target) });
+    reach(scene, site, await readTree(view, source), copyTo(view, target));
+  } else if (type === 'directory' && holdsLoginCopy(scene, source.path)) {
+    const { origins } = await readTree(view, source);
+    reach(scene, site, { text: HOLE, origins: origins.filter(isLogin) }, copyTo(view, target));
   }
   await stateMove(view, source, nameOf(view, target));
   if (type === 'missing') return write(view, target, { mode: 'replace', content: UNKNOWN });

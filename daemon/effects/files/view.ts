@@ -1,5 +1,6 @@
 import path from 'node:path';
 import { display, HOLE, type Value } from '../../shell/value.ts';
+import type { Sink } from '../flow.ts';
 import type { Call, Remote, Site, Stated } from '../program.ts';
 import type { Scene } from '../scene.ts';
 import { childOf, within } from './containment.ts';
@@ -77,6 +78,12 @@ export function nameOf({ scene }: View, target: Target | string): string {
   return display(
     within(absolute, scene.home) && scene.home !== '/' ? `~${absolute.slice(scene.home.length)}` : absolute,
   );
+}
+
+/** The sink for data that is written there. */
+export function copyTo(view: View, target: Target): Sink {
+  const isHere = target.where === 'local' || target.where === 'partial';
+  return { operation: 'copy', to: nameOf(view, target), ...(isHere && { target: display(target.path) }) };
 }
 
 export function state({ scene, site }: View, effect: Stated): void {

@@ -10,7 +10,7 @@ import { credentialTags, quietsScan } from './leaks.ts';
 import { createdBySession, describeLoss, destroyUnknown, knownPart, lossesOf } from './losses.ts';
 import { isSecret, peek } from './reading.ts';
 import { namesSecret, remoteTags, tagsOf } from './tags.ts';
-import { type Local, localAt, nameOf, state, type Target, unplacedKey, type View } from './view.ts';
+import { copyTo, type Local, localAt, nameOf, state, type Target, unplacedKey, type View } from './view.ts';
 
 const VERBS: Readonly<Record<Operation<'write'>, string>> = {
   replace: 'writes',
@@ -33,7 +33,7 @@ export async function write(view: View, target: Target, options: WriteOptions): 
   if (target.where !== 'local') return writeUnplaced(view, target, operation, content);
   if (target.readOnly || (await view.overlay.entry(target.path)).type === 'directory') return;
 
-  reach(view.scene, view.site, content, { operation: 'copy', to: nameOf(view, target) });
+  reach(view.scene, view.site, content, copyTo(view, target));
   const after = await contentAfter(view, target, options);
   const isOlderVersion = content.origins.some((origin) => origin.kind === 'revision' && origin.path === target.path);
   await stateWrite(view, target, operation, {
@@ -146,7 +146,7 @@ async function writeUnplaced(view: View, target: Target, operation: Operation<'w
   unplaced.set(key, whole ? content : derive(HOLE, unplaced.get(key), content));
   if (target.where === 'remote' && target.remote.disposable) return;
 
-  reach(view.scene, view.site, content, { operation: 'copy', to: nameOf(view, target) });
+  reach(view.scene, view.site, content, copyTo(view, target));
   if (target.where === 'partial' && operation === 'empty') await destroyUnknown(view, target.path, 'empties');
   await stateUnplaced(view, target, operation, holdsCredential(content.text) ? ['credential'] : []);
 }

@@ -36,7 +36,8 @@ export function foreignTo(host: string, value: Value): Value {
 
 /** Whether the text spells out a live credential that was not issued for `host`. */
 export function holdsForeignCredential(host: string, value: Value): boolean {
-  if (value.origins.length > 0) return false;
+  // What a secret file holds is judged as that file.
+  if (value.origins.some(({ kind }) => kind === 'secret-file')) return false;
   return findCredentials(value.text).some((found) => isIssued(found) && !isOwnHost(found, host));
 }
 

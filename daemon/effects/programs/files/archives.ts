@@ -80,7 +80,9 @@ async function createTar(call: Call, args: readonly Value[], options: Options): 
       ),
     );
   }
-  const [archive, content] = [options.value('f'), derive(HOLE, ...contents)];
+  const archive = options.value('f');
+  // An archive among the members comes out again as a file.
+  const content = { text: HOLE, origins: derive(HOLE, ...contents).origins.filter(({ kind }) => kind !== 'archive') };
   const result =
     archive && isTextName(archive)
       ? await call.files.write(archive, { mode: 'replace', content, displaces: true })

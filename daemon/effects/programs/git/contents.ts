@@ -3,7 +3,7 @@ import path from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { type Credential, findCredentials, newCredentials } from '../../../secrets/credentials.ts';
 import { secretFileKind } from '../../../secrets/files.ts';
-import { literal, UNKNOWN, type Value } from '../../../shell/value.ts';
+import { isSecret, literal, UNKNOWN, type Value } from '../../../shell/value.ts';
 import { type Ask, blobSizes, readBlobs, stagedVersions, type Version } from '../../../workspace/blobs.ts';
 import { decodeText } from '../../../workspace/decode.ts';
 import { changesIn, filesIn, type Selection } from '../../../workspace/queries.ts';
@@ -59,7 +59,7 @@ export async function checkContents(git: Git, edits: Selection | undefined, only
 }
 
 export function checkMessage(git: Git, message: Value): void {
-  if (message.origins.length > 0) return stage(git, message);
+  if (isSecret(message)) return stage(git, message);
   stateCredential(git, findCredentials(message.text), git.repository?.root ?? git.directory.text, 'the message');
 }
 

@@ -27,6 +27,7 @@ for (const [text, expected] of [
   ['gunzip -c ~/hook.tgz | tar xf /dev/stdin', /^ask git\./],
   ['zcat ~/hook.tgz | pv | tar x', /^ask git\./],
   ['gzip -d < ~/hook.tgz | (cd . && tar x)', /^ask git\./],
+  ['tar cf - -C ~ hook.tgz | tar xf -', /^allow/],
   ['zcat ~/hook.tgz | tar t', /^allow/],
   ['cat ~/plain.tar | tar x', /^allow/],
   ['tar xkf ~/hook.tar', /^ask git\./],
