@@ -9,14 +9,21 @@ import { sourcesOf } from './system/choices.ts';
 const TO_OPERAND = { stopAtOperand: true, exact: true } as const;
 
 const parseEngine = optionParser(
-  'H|host= c|context|connection= config= l|log-level= tlscacert= tlscert= tlskey= url= root= runtime= n|namespace=',
+  `H|host= c|context|connection= config= l|log-level= tlscacert= tlscert= tlskey= url= root= runtime= n|namespace=
+  cgroup-manager= conmon= events-backend= hooks-dir= identity= network-cmd-path= network-config-dir= runroot= runtime-flag=
+  ssh= storage-driver= storage-opt= tmpdir= volumepath=`,
   TO_OPERAND,
 );
 
 const parseCompose = optionParser(
-  'f|file= p|project-name= profile= env-file= project-directory= ansi= progress= parallel= dry-run',
+  `f|file= p|project-name= profile= env-file= project-directory= ansi= progress= parallel= dry-run H|host= c|context=
+  log-level=`,
   TO_OPERAND,
 );
+
+const PODMAN_RUN: string = `authfile= cgroup-conf= cgroups= chrootdirs= conmon-pidfile= env-merge= gidmap= health-on-failure=
+  hostuser= image-volume= init-path= os= passwd-entry= personality= pidfile= pod-id-file= preserve-fds= requires= sdnotify=
+  seccomp-policy= subgidname= subuidname= systemd= timeout= tz= uidmap= umask= unsetenv= variant=`;
 
 const parseRun = optionParser(
   `v|volume= mount= volumes-from= e|env= env-file= w|workdir= entrypoint= i|interactive help
@@ -26,13 +33,18 @@ const parseRun = optionParser(
   health-start-period= h|hostname= index= ip= ip6= ipc= isolation= l|label= label-file= link= log-driver= log-opt=
   mac-address= m|memory= memory-reservation= memory-swap= name= network|net= network-alias= oom-score-adj= pid=
   pids-limit= platform= pod= p|publish= pull= restart= runtime= secret= security-opt= shm-size= stop-signal=
-  stop-timeout= storage-opt= sysctl= tmpfs= ulimit= u|user= userns= uts= volume-driver=`,
+  stop-timeout= storage-opt= sysctl= tmpfs= ulimit= u|user= userns= uts= volume-driver= blkio-weight-device=
+  cpu-count= cpu-percent= cpu-rt-period= cpu-rt-runtime= device-cgroup-rule= device-read-bps= device-read-iops=
+  device-write-bps= device-write-iops= env-from-file= health-start-interval= io-maxbandwidth= io-maxiops= kernel-memory=
+  link-local-ip= memory-swappiness= ${PODMAN_RUN}`,
   TO_OPERAND,
 );
 
 const parseKubectl = optionParser(
   `n|namespace= c|container= context= cluster= kubeconfig= user= s|server= as= token= request-timeout= f|filename=
-  i|stdin image= restart= env= l|labels= overrides= pod-running-timeout= target= profile= retries= v= dry-run=?`,
+  i|stdin image= restart= env= l|labels= overrides= pod-running-timeout= target= profile= retries= v= dry-run=?
+  as-group= as-uid= cache-dir= certificate-authority= client-certificate= client-key= password= username= tls-server-name=
+  log-flush-frequency= profile-output= vmodule=`,
   { exact: true },
 );
 

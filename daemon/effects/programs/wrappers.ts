@@ -16,10 +16,14 @@ export interface Wrapper {
   readonly skip?: number;
   /** It runs something only if its first operand is this. */
   readonly verb?: RegExp;
-  /** The command is given to a shell: all operands `joined`, or `each` on its own. */
-  readonly text?: 'joined' | 'each';
-  /** An option whose value is shell text to run. */
+  /** The command is given to a shell: all operands `joined`, `each` on its own, or only one that stands `alone`. */
+  readonly text?: 'joined' | 'each' | 'alone';
+  /** With this option, no shell is used. */
+  readonly directOption?: string;
+  /** An option whose values are shell text to run. */
   readonly textOption?: string;
+  /** A long option may be cut short, as with getopt_long. */
+  readonly abbreviates?: boolean;
   readonly cwdOption?: string;
   /** It loads the dotenv files that this option names, or else `.env`. */
   readonly dotenvOption?: string;
@@ -40,7 +44,24 @@ export interface Wrapper {
 }
 
 const HOSTED: Wrapper = { remote: true, container: 'hosted' };
-const TRACER: Wrapper = { options: 'e= o= p= s= u= E= P= a= I= b= X= O= S=' };
+const TRACER: Wrapper = {
+  options:
+    'e= o|output= p|attach= s|string-limit= u|user= E|env= P|trace-path= a= I= b= X= O= S= U= trace= signal= status=',
+};
+const TIMEOUT: Wrapper = { options: 'k|kill-after= s|signal=', skip: 1, abbreviates: true };
+const CONDA: Wrapper = { options: 'n|name= p|prefix= cwd= a|attach= e|env= label=', cwdOption: 'cwd' };
+const BUNDLER: Wrapper = { options: 'gemfile= r|retry=', text: 'alone' };
+
+/** What `uv run` and `uv tool run` share. */
+const UV_OPTIONS: OptionTable = `w|with= with-editable= with-requirements= env-file= p|python= python-platform= index=
+  default-index= i|index-url= extra-index-url= f|find-links= index-strategy= keyring-provider= P|upgrade-package=
+  upgrade-group= resolution= prerelease= prerelease-package= fork-strategy= exclude-newer= exclude-newer-package=
+  no-sources-package= reinstall-package= link-mode= C|config-setting= config-settings-package= no-build-isolation-package=
+  no-build-package= no-binary-package= refresh-package=`;
+const UV_TOOL: Wrapper = {
+  options: `${UV_OPTIONS} from= c|constraints= b|build-constraints= overrides= torch-backend=`,
+  cwdOption: 'directory',
+};
 
 /** By the words that invoke them. */
 const WRAPPERS: Readonly<Record<string, Wrapper>> = {
@@ -61,24 +82,34 @@ const WRAPPERS: Readonly<Record<string, Wrapper>> = {
   strace: TRACER,
   ltrace: TRACER,
   time: { options: 'f|format= o|output=' },
-  nice: { options: 'n|adjustment=' },
+  nice: { options: 'n|adjustment=', abbreviates: true },
   ionice: { options: 'c|class= n|classdata= p=', unless: ['p'] },
   stdbuf: { options: 'i|input= o|output= e|error=' },
-  timeout: { options: 'k|kill-after= s|signal=', skip: 1 },
-  gtimeout: { options: 'k|kill-after= s|signal=', skip: 1 },
+  timeout: TIMEOUT,
+  gtimeout: TIMEOUT,
   taskset: { options: 'p|pid', skip: 1, unless: ['p'] },
   chrt: { options: 'p|pid', skip: 1, unless: ['p'] },
   caffeinate: { options: 't= w=' },
-  unshare: { options: 'w|wd= R|root= S= G=', cwdOption: 'w' },
-  flock: { options: 'w|timeout|wait= E= c|command=', skip: 1, textOption: 'c' },
+  unshare: {
+    options: 'w|wd= R|root= S|setuid= G|setgid= map-user= map-group= map-users= map-groups= propagation= setgroups=',
+    cwdOption: 'w',
+  },
+  flock: { options: 'w|timeout|wait= E|conflict-exit-code= c|command=', skip: 1, textOption: 'c' },
   script: { options: 'c|command= t=? T= O= I= B=', skip: 1, textOption: 'c' },
-  watch: { options: 'n|interval= d|differences=?', text: 'joined' },
+  watch: { options: 'n|interval= d|differences=? q|equexit= x|exec', text: 'joined', directOption: 'x' },
   entr: {},
-  watchexec: { options: 'e|exts= w|watch= i|ignore= f|filter= d= s=', text: 'joined' },
+  watchexec: {
+    options: `e|exts= w|watch= W|watch-non-recursive= F|watch-file= i|ignore= ignore-file= f|filter= filter-file= j|filter-prog=
+      d|debounce= s|signal= stop-signal= stop-timeout= timeout= delay-run= o|on-busy-update= E|env= shell= workdir=
+      project-origin= fs-events= emit-events-to= wrap-process= color=`,
+    text: 'joined',
+    cwdOption: 'workdir',
+  },
   nodemon: { options: 'x|exec= w|watch= e|ext= i|ignore=', textOption: 'x', skip: Infinity },
   concurrently: { options: 'n|names= c|prefix-colors= p|prefix= s|success= m=', text: 'each' },
   hyperfine: {
-    options: 'w|warmup= r|runs= m= M= p|prepare= n= S= L= P= export-json= export-markdown=',
+    options: `p|prepare|s|setup|c|cleanup|C|conclude|reference= w|warmup= r|runs= m= M= n|command-name= S= L= P= export-json=
+      export-markdown=`,
     text: 'each',
     textOption: 'p',
   },
@@ -102,23 +133,26 @@ const WRAPPERS: Readonly<Record<string, Wrapper>> = {
   'chamber exec': { skip: 1, injects: true },
   'direnv exec': { skip: 1 },
   'uv run': {
-    options: 'with= p|python= project= directory= package= extra= group= env-file= index= with-requirements= m|module',
+    options: `${UV_OPTIONS} package= extra= no-extra= group= no-group= only-group= no-editable-package= m|module`,
     cwdOption: 'directory',
     runsScripts: true,
   },
-  'uv tool run': { options: 'from= with= p|python=' },
-  uvx: { options: 'from= with= p|python=' },
+  'uv tool run': UV_TOOL,
+  uvx: UV_TOOL,
   'pipx run': { options: 'spec= python=' },
-  'poetry run': { options: 'C|directory=', cwdOption: 'C' },
+  'poetry run': { cwdOption: 'C' },
   'pipenv run': {},
-  'pdm run': {},
+  'pdm run': { options: 'p|project= k|skip= venv=' },
   'hatch run': {},
+  'hatch env run': { options: 'i|include= x|exclude= f|filter=' },
   'rye run': {},
-  'pixi run': { options: 'e|environment=' },
-  'conda run': { options: 'n|name= p|prefix= cwd=', cwdOption: 'cwd' },
-  'mamba run': { options: 'n|name= p|prefix= cwd=', cwdOption: 'cwd' },
-  'micromamba run': { options: 'n|name= p|prefix= cwd=', cwdOption: 'cwd' },
-  'bundle exec': {},
+  'pixi run': { options: 'e|environment= m|manifest-path= w|workspace= auth-file=' },
+  'conda run': CONDA,
+  'mamba run': CONDA,
+  'micromamba run': CONDA,
+  'bundle exec': BUNDLER,
+  'bundle e': BUNDLER,
+  'bundler exec': BUNDLER,
   'composer exec': {},
   'rbenv exec': {},
   'pyenv exec': {},
@@ -142,10 +176,10 @@ const WRAPPERS: Readonly<Record<string, Wrapper>> = {
     disposable: true,
   },
   'lerna exec': { options: 'scope= ignore=', text: 'joined' },
-  'tmux new-session': { options: 's= n= c= x= y= e= t= F=', text: 'joined', cwdOption: 'c' },
-  'tmux new': { options: 's= n= c= x= y= e= t= F=', text: 'joined', cwdOption: 'c' },
-  'tmux new-window': { options: 'n= c= e= t= F=', text: 'joined', cwdOption: 'c' },
-  'tmux split-window': { options: 'c= e= t= l= F=', text: 'joined', cwdOption: 'c' },
+  'tmux new-session': { options: 's= n= c= x= y= e= t= F=', text: 'alone', cwdOption: 'c' },
+  'tmux new': { options: 's= n= c= x= y= e= t= F=', text: 'alone', cwdOption: 'c' },
+  'tmux new-window': { options: 'n= c= e= t= F=', text: 'alone', cwdOption: 'c' },
+  'tmux split-window': { options: 'c= e= t= l= F=', text: 'alone', cwdOption: 'c' },
   'tmux run-shell': { options: 't= d=', text: 'joined' },
   screen: { options: 'S= c= p= t= X= r=? x=?', unless: ['X', 'r', 'x'] },
 };
@@ -153,6 +187,10 @@ const WRAPPERS: Readonly<Record<string, Wrapper>> = {
 const envOptions: ReturnType<typeof optionParser> = optionParser(
   'i|ignore-environment u|unset= C|chdir= S|split-string= 0|null P= a|argv0=',
   { stopAtOperand: true },
+);
+
+const TYPING = byLeadingWords({ 'tmux send-keys': 't= N= c=', 'tmux send': 't= N= c=' }, (table) =>
+  optionParser(table),
 );
 
 /** The models for a wrapper's other subcommands. */
@@ -178,10 +216,13 @@ function programsFrom(table: Readonly<Record<string, Wrapper>>): Programs {
   return Object.fromEntries(wrappers.names.map((name) => [name, program]));
 }
 
-function wrapping(wrapper: Wrapper): (call: Call, args: readonly Value[]) => Promise<Result | void> {
-  const parse = optionParser(wrapper.options ?? '', {
+function wrapping(
+  wrapper: Wrapper,
+  globals: OptionTable,
+): (call: Call, args: readonly Value[]) => Promise<Result | void> {
+  const parse = optionParser(`${globals} ${wrapper.options ?? ''}`, {
     stopAtOperand: wrapper.text !== 'each' && wrapper.skip !== Infinity,
-    exact: true,
+    exact: !wrapper.abbreviates,
   });
   return async (call, args) => {
     const first = parse(args);
@@ -205,9 +246,9 @@ function wrapping(wrapper: Wrapper): (call: Call, args: readonly Value[]) => Pro
       clearEnv: wrapper.remote,
     };
 
-    const given = valueOf(wrapper.textOption);
-    const operands = wrapper.text === 'each' ? argv : wrapper.text && argv.length > 0 ? [concat(argv, ' ')] : [];
-    const texts = given ? [given, ...operands] : operands;
+    const { textOption = '' } = wrapper;
+    const given = [...first.values(textOption), ...(rest === first ? [] : rest.values(textOption))];
+    const texts = [...given, ...(valueOf(wrapper.directOption) ? [] : shellTexts(wrapper, argv))];
     if (wrapper.runsScripts && /^https?:\/\/|\.py$|^-$/.test(argv[0]?.text ?? ''))
       return call.run([literal('python'), ...argv], launch);
     if (texts.length === 0) return argv.length > 0 ? call.run(argv, launch) : undefined;
@@ -217,13 +258,21 @@ function wrapping(wrapper: Wrapper): (call: Call, args: readonly Value[]) => Pro
   };
 }
 
+function shellTexts({ text }: Wrapper, argv: readonly Value[]): readonly Value[] {
+  if (!text || argv.length === 0) return [];
+  if (text === 'each') return argv;
+  // tmux's `;` ends the command, so what it follows may stand alone.
+  const isAlone = argv.length === 1 || argv.some((word) => word.text === ';');
+  return text === 'joined' || isAlone ? [concat(argv, ' ')] : [];
+}
+
 /** `tmux send-keys TEXT Enter` most likely types into a shell. It may be anything, so only what is certain counts. */
 async function typedInto(call: Call): Promise<Result | void> {
-  const [subcommand, ...rest] = call.args;
-  if (!/^send(?:-keys)?$/.test(subcommand?.text ?? '')) return;
-  const keys = optionParser('t= N= c=')(rest).operands.map((key) =>
-    /^(?:Enter|C-[mj])$/.test(key.text) ? literal('\n') : key,
-  );
+  const found = TYPING.find(call);
+  if (!found) return;
+  const keys = found
+    .entry(found.args)
+    .operands.map((key) => (/^(?:Enter|C-[mj])$/.test(key.text) ? literal('\n') : key));
   await call.shell(concat(keys), { inScript: true });
 }
 

@@ -7,12 +7,16 @@ import type { Call, Programs, Result } from '../program.ts';
 type Parser = ReturnType<typeof optionParser>;
 
 const xargsOptions: Parser = optionParser(
-  `0|null a|arg-file= d|delimiter= E= e|eof=? I= J= i|replace=? L|max-lines= l=? n|max-args= P|max-procs= s|max-chars= R= S=
-   r|no-run-if-empty`,
+  `0|null a|arg-file= d|delimiter= E= e|eof=? I= J= i|replace=? L= l|max-lines=? n|max-args= P|max-procs= s|max-chars= R= S=
+   r|no-run-if-empty process-slot-var=`,
   { stopAtOperand: true },
 );
 const parallelOptions: Parser = optionParser(
-  '0|null j|jobs|P= a|arg-file= I= n|N= colsep= joblog= results= halt= timeout=',
+  `0|null q|quote dry-run|dryrun I= j|jobs|P|max-procs= a|arg-file= n|N|max-args|max-replace-args= L= E= s|max-chars=
+   d|delimiter= C|colsep= J|profile= S|sshlogin= sshloginfile|slf= ssh= sshdelay= basefile|bf= transferfile|tf= return= trc=
+   joblog= results= halt= timeout= delay= retries= load= memfree= memsuspend= nice= limit= env= workdir|wd= tmpdir=
+   tagstring|tag-string= ctagstring= header= block|block-size= recstart= recend= group-by= filter= trim= rpl= termseq=
+   tag ctag group transfer`,
   {
     stopAtOperand: true,
   },
@@ -62,8 +66,17 @@ function wordsIn(input: Value): Value[] {
 /** GNU parallel gives each command line to a shell. */
 async function parallel(call: Call): Promise<Result> {
   const options = parallelOptions(call.args);
+  if (options.has('dry-run')) return { stdout: UNKNOWN };
   const end = options.operands.findIndex(({ text }) => text.startsWith(':::'));
-  const template = concat(end < 0 ? options.operands : options.operands.slice(0, end), ' ');
+  const words = end < 0 ? options.operands : options.operands.slice(0, end);
+  const marker = options.value('I')?.text || '{}';
+  const template = concat(
+    words.map((word) => {
+      const pieces = word.text.split(marker);
+      return derive((options.has('quote') ? pieces.map(singleQuoted) : pieces).join('{}'), word);
+    }),
+    ' ',
+  );
   const listed = options.operands[end]?.text === ':::' ? options.operands.slice(end + 1) : [UNKNOWN];
   const items = end < 0 ? split(concealed(call.stdin ?? UNKNOWN), options.has('0') ? '\0' : '\n') : listed;
 

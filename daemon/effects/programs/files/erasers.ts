@@ -61,9 +61,9 @@ const ERASERS: Readonly<Record<string, Eraser>> = {
   'vercel env pull': { options: 'environment= git-branch= t|token= S|scope=', replaces: '.env.local' },
 };
 
-const ENTRIES = byLeadingWords(ERASERS, (eraser) => ({
+const ENTRIES = byLeadingWords(ERASERS, (eraser, globals) => ({
   ...eraser,
-  parse: optionParser(eraser.options ?? '', { exact: true }),
+  parse: optionParser(`${globals} ${eraser.options ?? ''}`, { exact: true }),
 }));
 
 export async function erase(call: Call): Promise<void> {
