@@ -1,4 +1,4 @@
-import { derive, HOLE, literal, type Value } from '../../../shell/value.ts';
+import { concat, derive, HOLE, literal, type Value } from '../../../shell/value.ts';
 import { optionParser } from '../../options.ts';
 import type { Call, Result } from '../../program.ts';
 import { cookbookAt, nearestCookbook } from './find.ts';
@@ -10,16 +10,23 @@ interface Recipe {
 }
 
 const justOptions: ReturnType<typeof optionParser> = optionParser(
-  'f|justfile= d|working-directory= n|dry-run l|list s|show summary dump evaluate variables fmt init h|help V|version',
-  { stopAtOperand: true },
+  `f|justfile= d|working-directory= set= c|command n|dry-run l|list s|show h|help V|version alias-style= ceiling= chooser=
+  color= command-color= cygpath= dotenv-filename= E|dotenv-path= dump-format= group= list-heading= list-prefix= shell=
+  shell-arg= tempdir= timestamp-format=`,
+  { stopAtOperand: true, exact: true },
 );
+
+/** With one of these, no recipe is run. */
+const QUERIES: readonly string[] =
+  'n l s h V summary dump json evaluate variables groups usage fmt init edit completions changelog man'.split(' ');
 
 const STRING = /^(?:'([^']*)'|"([^"]*)")$/;
 
 /** Plain just: string variables, recipes with parameters, and their dependencies. Other expressions count as unknown. */
 export async function just(call: Call): Promise<Result | void> {
-  const options = justOptions(call.args);
-  if (options.has('n', 'l', 's', 'summary', 'dump', 'evaluate', 'variables', 'fmt', 'init', 'h', 'V')) return;
+  const options = justOptions(withSetJoined(call.args));
+  if (options.has(...QUERIES)) return;
+  if (options.has('command')) return call.run(options.operands, { cwd: options.value('d') });
   const named = options.value('f');
   const cookbook = await (named
     ? cookbookAt(call, named)
@@ -28,7 +35,7 @@ export async function just(call: Call): Promise<Result | void> {
   const { variables, recipes } = readJustfile(cookbook.text);
   const launch = { cwd: options.value('d') ?? cookbook.directory, inScript: cookbook.inScript };
 
-  const words = options.operands.map(({ text }) => text);
+  const words = [...options.values('set'), ...options.operands].map(({ text }) => text);
   while (/^[\w-]+=/.test(words[0] ?? ''))
     variables.set(...((words.shift() ?? '').split(/=(.*)/s, 2) as [string, string]));
   if (words.length === 0) words.push([...recipes.keys()][0] ?? '');
@@ -53,6 +60,14 @@ export async function just(call: Call): Promise<Result | void> {
   }
   while (words.length > 0) await run(recipes.get(words.shift() ?? ''), words);
   return { stdout: derive(HOLE, ...outputs) };
+}
+
+/** `--set NAME VALUE` takes two words, and becomes `--set NAME=VALUE`. */
+function withSetJoined(args: readonly Value[]): readonly Value[] {
+  const words = [...args];
+  for (let at = 0; at + 2 < words.length; at++)
+    if (words[at]?.text === '--set') words.splice(at + 1, 2, concat(words.slice(at + 1, at + 3), '='));
+  return words;
 }
 
 function readJustfile(text: string): { variables: Map<string, string>; recipes: Map<string, Recipe> } {

@@ -1,4 +1,4 @@
-import { concat, derive, HOLE, literal, type Value } from '../../../shell/value.ts';
+import { concat, derive, HOLE, isExact, literal, type Value } from '../../../shell/value.ts';
 import { optionParser } from '../../options.ts';
 import type { Call, Result } from '../../program.ts';
 import { type Cookbook, cookbookAt } from './find.ts';
@@ -14,7 +14,8 @@ interface Makefile {
 }
 
 const makeOptions: ReturnType<typeof optionParser> = optionParser(
-  'C|directory= f|file|makefile= I= o= W= j|jobs=? l=? n|just-print|dry-run|recon q|question t|touch v|version h|help',
+  `C|directory= f|file|makefile= E|eval= I|include-dir= o|old-file|assume-old= W|what-if|new-file|assume-new= j|jobs=?
+  l|load-average|max-load=? O|output-sync=? n|just-print|dry-run|recon q|question t|touch v|version h|help`,
 );
 
 const ASSIGNMENT = /^(?:(?:export|override)\s+)*([\w.-]+)\s*(::?|[?+!])?=\s*(.*)$/;
@@ -26,7 +27,7 @@ const MAX_LEVEL: number = 3;
 
 /** Plain make: variables, explicit rules and their prerequisites. Functions and pattern rules count as unknown. */
 export async function make(call: Call): Promise<Result | void> {
-  const options = makeOptions(call.args);
+  const options = makeOptions(call.args.filter((arg, at) => !isJobLimit(arg, call.args[at - 1])));
   const level = Number(call.variable('MAKELEVEL')?.text ?? 0);
   if (options.has('n', 'q', 't', 'v', 'h') || !(level < MAX_LEVEL)) return;
   const cwd = concat(
@@ -46,7 +47,11 @@ export async function make(call: Call): Promise<Result | void> {
   };
   const outside = (name: string): string | undefined =>
     call.variable(name)?.text ?? (Object.hasOwn(builtIn, name) ? builtIn[name] : undefined);
-  const { variables, rules } = readMakefile(cookbook.text, given, outside);
+  const { variables, rules } = readMakefile(
+    [...options.values('E').map(({ text }) => text), cookbook.text].join('\n'),
+    given,
+    outside,
+  );
   const goals = options.operands.map(({ text }) => text).filter((text) => !text.includes('='));
   const firstTarget = variables.get('.DEFAULT_GOAL') ?? [...rules.keys()].find((target) => !/^\.|%/.test(target)) ?? '';
 
@@ -67,11 +72,19 @@ export async function make(call: Call): Promise<Result | void> {
     for (const line of rules.has('.ONESHELL') ? [rule.recipe.join('\n')] : rule.recipe) {
       const text = literal(expand(line, lookUp).replace(/^[\s@+-]+/gm, ''));
       const env = { MAKELEVEL: literal(String(level + 1)) };
-      outputs.push((await call.shell(text, { cwd, env, inScript: cookbook?.inScript })).stdout);
+      outputs.push((await call.shell(text, { cwd, env, inScript: cookbook?.inScript && !options.has('E') })).stdout);
     }
   }
   for (const goal of goals.length > 0 ? goals : [firstTarget]) await build(goal);
   return { stdout: derive(HOLE, ...outputs) };
+}
+
+/** `-j` and `-l` take the next word only if it is a number, as `$(nproc)` is. */
+function isJobLimit(word: Value, previous: Value | undefined): boolean {
+  return (
+    /^-(?:[BikrRsw]*[jl]|-jobs|-load-average|-max-load)$/.test(previous?.text ?? '') &&
+    (!isExact(word) || /^[\d.]+$/.test(word.text))
+  );
 }
 
 async function findMakefile(call: Call, cwd: Value, named: Value | undefined): Promise<Cookbook | undefined> {
