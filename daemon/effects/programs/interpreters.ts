@@ -4,7 +4,7 @@ import { runScript, type Script } from '../code/run.ts';
 import type { WriteOptions } from '../files/files.ts';
 import { baseName } from '../launch.ts';
 import { fetchUrl } from '../network.ts';
-import { optionParser } from '../options.ts';
+import { optionParser, type Options } from '../options.ts';
 import type { Call, Program, Programs, Result } from '../program.ts';
 import { runConsole } from './consoles.ts';
 import { perlSubstitutions } from './files/sed.ts';
@@ -60,7 +60,6 @@ export const interpreterPrograms: Programs = {
   tsx: node,
   'ts-node': node,
   zx: node,
-  deno,
   perl: lineProcessor('perl', PERL_SWITCHES),
   ruby: lineProcessor('ruby', RUBY_SWITCHES),
   php,
@@ -80,30 +79,26 @@ async function jsonTool(call: Call): Promise<Result> {
 }
 
 /** Node, and the programs that take its options. */
-export async function node(call: Call, args: readonly Value[] = call.args): Promise<Result | void> {
-  const options = parseNode(args);
+async function node(call: Call): Promise<Result | void> {
+  const options = parseNode(call.args);
+  if (options.has('check')) return;
+  const script = options.value('run');
+  return script ? call.run([...NPM_RUN, script, literal('--'), ...options.operands]) : runJavaScript(call, options);
+}
+
+/** For any runtime whose table has Node's names for `eval`, `print`, `require` and `env-file`. */
+export async function runJavaScript(call: Call, options: Options): Promise<Result | void> {
   const loaded: Value[] = [];
   for (const file of options.values('env-file')) loaded.push(await call.files.read(file.text ? file : literal('.env')));
   if (options.values('require').some(({ text }) => text === 'dotenv/config')) {
     loaded.push(await call.files.read(literal('.env')));
   }
-  if (options.has('check')) return;
-  const script = options.value('run');
-  if (script) return call.run([...NPM_RUN, script, literal('--'), ...options.operands]);
   const dotenv = concat(loaded);
   const printsResult = options.has('print');
   const operands = [...options.operands];
   const code = options.value('eval') ?? (printsResult ? operands.shift() : undefined);
   if (!code) return runFile(call, 'javascript', operands, { dotenv });
   return runScript(call, { language: 'javascript', code, argv: [literal('-e'), ...operands], dotenv, printsResult });
-}
-
-async function deno(call: Call): Promise<Result | void> {
-  const [verb, ...rest] = call.args;
-  if (verb?.text !== 'eval') return node(call, verb?.text === 'run' ? rest : call.args);
-  const options = parseNode(rest);
-  const [code = EMPTY] = options.operands;
-  return runScript(call, { language: 'javascript', code, printsResult: options.has('print') });
 }
 
 async function php(call: Call): Promise<Result | void> {

@@ -13,7 +13,15 @@ const WITH_VALUE: string = `C|prefix workspace|w c|call L|location m|message reg
   sbom-format sbom-type scope scopes script-shell searchexclude searchlimit searchopts searchstaleness shell tag
   tag-version-prefix token-description umask user-agent userconfig viewer which`;
 
-const parse = optionParser(`${WITH_VALUE.replace(/\S+/g, '$&=')} r|workspaces|ws g|global`, { exact: true });
+const TABLE: string = `${WITH_VALUE.replace(/\S+/g, '$&=')} recursive|r|workspaces|ws g|global`;
+
+const parse = optionParser(TABLE, { exact: true });
+
+/** npx hands npm the options before the program's name, and reads `-p` as `--package`. */
+export const npxOptions: (args: readonly Value[]) => Options = optionParser(`${TABLE} package|p=`, {
+  exact: true,
+  stopAtOperand: true,
+});
 
 /** npm takes a `true` or `false` after a switch for its value. */
 export function npmOptions(args: readonly Value[]): Options {

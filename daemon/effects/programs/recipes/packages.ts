@@ -2,10 +2,11 @@ import { parse as parseJson } from 'jsonc-parser';
 import { compilePattern, matches } from '../../../shell/pattern.ts';
 import { concat, derive, HOLE, literal, type Value } from '../../../shell/value.ts';
 import { optionParser, type Options } from '../../options.ts';
-import type { Call, Programs, Result } from '../../program.ts';
-import { node } from '../interpreters.ts';
+import type { Call, Program, Programs, Result } from '../../program.ts';
+import { runJavaScript } from '../interpreters.ts';
 import { type Cookbook, cookbookAt, nearestCookbook } from './find.ts';
-import { isSwitchedOn, npmOptions } from './npm-options.ts';
+import { MANAGER_OPTIONS } from './manager-options.ts';
+import { isSwitchedOn, npmOptions, npxOptions } from './npm-options.ts';
 
 type Parser = (args: readonly Value[]) => Options;
 
@@ -14,10 +15,9 @@ interface Package extends Cookbook {
   readonly scripts: Readonly<Record<string, unknown>>;
 }
 
-const MANAGER_OPTIONS: string =
-  'C|prefix|dir|cwd= workspace|filter|F= r|recursive|workspaces|ws ignore-scripts package|p= c|call= loglevel= registry= tag= cache= reporter=';
-const leadingOptions: Parser = optionParser(MANAGER_OPTIONS, { exact: true, stopAtOperand: true });
-const npxOptions: Parser = optionParser('p|package= c|call= w|workspace= registry= cache= prefix=', {
+type Manager = keyof typeof MANAGER_OPTIONS;
+
+const foreachOptions: Parser = optionParser('A|all n|dry-run j|jobs= include= exclude= from=', {
   exact: true,
   stopAtOperand: true,
 });
@@ -40,21 +40,24 @@ const NPM_SHORTHANDS: Readonly<Record<string, string>> = {
 };
 /** Any other word after pnpm, yarn or bun names a script, or else a program. */
 const OWN_COMMANDS: ReadonlySet<string> = new Set(
-  `add audit bin cache config create dedupe deploy env fetch global help import info init link list login logout ls npm outdated
-   owner pack patch plugin pm prune publish rebuild remove rm root set store uninstall unlink unpublish up update upgrade version
+  `add audit bin cache config create dedupe env fetch global help import info init link list login logout ls npm outdated
+   owner pack patch plugin pm prune publish remove rm root set store uninstall unlink unpublish up update upgrade version
    view why workspaces`.split(/\s+/),
 );
+/** Own commands that give way to a script of the same name. */
+const OVERRIDABLE = /^(?:deploy|rebuild)$/;
 /** Where the packages of a monorepo usually lie. */
 const WORKSPACE_PARENTS: readonly string[] = ['packages', 'apps', 'libs', 'services'];
+const ROOT_MARKERS: readonly string[] = ['pnpm-workspace.yaml', 'yarn.lock'];
 
 export const packagePrograms: Programs = {
   npm,
-  pnpm: otherManager,
-  yarn: otherManager,
-  bun: otherManager,
-  npx: (call) => execute(call, call.args),
-  pnpx: (call) => execute(call, call.args),
-  bunx: (call) => execute(call, call.args),
+  pnpm: otherManager('pnpm'),
+  yarn: otherManager('yarn'),
+  bun: otherManager('bun'),
+  npx: (call) => execute(call, npxOptions(call.args)),
+  pnpx: (call) => call.run([literal('pnpm'), literal('dlx'), ...call.args]),
+  bunx: (call) => execute(call, npxOptions(call.args)),
   'run-s': runAll,
   'run-p': runAll,
   'npm-run-all': runAll,
@@ -64,7 +67,8 @@ async function npm(call: Call): Promise<Result | void> {
   const options = npmOptions(call.args);
   const [first, ...rest] = options.operands;
   const command = first?.text ?? '';
-  if (first && /^(?:exec|x)$/.test(command)) return execute(call, call.args.slice(call.args.indexOf(first) + 1));
+  if (first && /^(?:exec|x)$/.test(command))
+    return execute(call, npxOptions(call.args.toSpliced(call.args.indexOf(first), 1)));
   if (/^(?:create|init)$/.test(command) && rest[0]) return scaffold(call, call.args.slice(call.args.indexOf(rest[0])));
   if (command === 'pkg' && rest[0]?.text === 'set') return setScripts(call, rest.slice(1));
   const installs = CLEAN_INSTALL.test(command) || NPM_INSTALL.test(command);
@@ -76,44 +80,104 @@ async function npm(call: Call): Promise<Result | void> {
   return runInPackages(call, await selected(call, options), script.text, args, isSwitchedOn(options, 'ignore-scripts'));
 }
 
-async function otherManager(call: Call): Promise<Result | void> {
-  const options = leadingOptions(call.args);
-  const [first, ...rest] = options.operands;
-  const command = first?.text ?? (call.name === 'yarn' && call.args.length === 0 ? 'install' : 'help');
-  if (/^(?:exec|dlx|x)$/.test(command)) return execute(call, rest, options.value('C'));
-  if (command === 'create') return scaffold(call, rest);
-  if (INSTALL.test(command) || CLEAN_INSTALL.test(command)) return install(call, options);
-  if (command === 'workspace' && rest[0]) return call.run([literal('pnpm'), literal('--filter'), ...rest]);
-  if (OWN_COMMANDS.has(command) || (call.name === 'bun' && /^(?:test|build)$/.test(command))) return;
+function otherManager(manager: Manager): Program {
+  const leading = optionParser(MANAGER_OPTIONS[manager], { exact: true, stopAtOperand: true });
+  const anywhere = optionParser(MANAGER_OPTIONS[manager], { exact: true });
+  // An install in some of the workspaces may run the root's scripts too.
+  const installOptions: Parser = (args) => anywhere([literal('--include-workspace-root'), ...args]);
 
-  const [script, ...args] = RUN.test(command) ? leadingOptions(rest).operands : options.operands;
-  if (!script) return;
-  const packages = await selected(call, options);
-  const passed = args[0]?.text === '--' ? args.slice(1) : args;
-  if (packages.some(({ scripts }) => Object.hasOwn(scripts, script.text)))
-    return runInPackages(call, packages, script.text, passed);
-  const isCode = call.name === 'bun' && (options.has('e', 'eval', 'p', 'print') || /\.\w+$/.test(script.text));
-  return isCode
-    ? node(
-        call,
-        call.args.filter((arg) => arg !== first || !RUN.test(command)),
-      )
-    : call.run([script, ...args], { cwd: options.value('C') });
+  async function manage(call: Call, args: readonly Value[]): Promise<Result | void> {
+    const options = leading(args);
+    const [first, ...rest] = options.operands;
+    // Options count the same on either side of a subcommand.
+    const replacing = (count: number, ...words: string[]): Value[] =>
+      args.toSpliced(args.length - options.operands.length, count, ...words.map(literal));
+    if (manager === 'bun' && options.has('eval', 'print')) return runJavaScript(call, options);
+    const command = first?.text ?? (manager === 'yarn' && !options.has('version', 'help') ? 'install' : 'help');
+
+    if (manager === 'pnpm') {
+      if (/^(?:recursive|multi|m)$/.test(command)) return manage(call, replacing(1, '--recursive'));
+      if (command === 'with') return manage(call, replacing(2));
+      if (/^(?:t|tst)$/.test(command)) return manage(call, replacing(1, 'test'));
+      if (/^(?:it|install-test)$/.test(command)) {
+        await install(call, installOptions(args));
+        return manage(call, replacing(1, 'test'));
+      }
+    }
+    if (manager === 'yarn' && /^workspaces?$/.test(command)) {
+      const words = inWorkspaces(command, rest);
+      return words && call.run([literal('pnpm'), ...words], { cwd: options.value('C') });
+    }
+    if (manager === 'bun' && command === 'x') return execute(call, npxOptions(rest), options.value('C'));
+    if (/^(?:exec|dlx|x)$/.test(command)) {
+      const own = leading(replacing(1));
+      // `yarn exec` and `bun exec` take shell text without being told.
+      const isText = own.has('shell-mode') || (manager !== 'pnpm' && /\s/.test(own.operands[0]?.text ?? ''));
+      return execute(call, own, own.value('C'), isText ? concat(own.operands, ' ') : undefined);
+    }
+    if (command === 'create') return scaffold(call, rest);
+    if (INSTALL.test(command) || CLEAN_INSTALL.test(command)) return install(call, installOptions(args));
+    if (OWN_COMMANDS.has(command) || (manager === 'bun' && /^(?:test|build|deploy)$/.test(command))) return;
+    return runNamed(call, RUN.test(command) ? leading(replacing(1)) : options);
+  }
+  return (call) => manage(call, call.args);
 }
 
-/** `npx` and its kin. */
-async function execute(call: Call, args: readonly Value[], cwd?: Value): Promise<Result | void> {
-  const options = npxOptions(args);
-  const text = options.value('c');
-  if (text) return call.shell(text, { cwd });
+/** The script that the first operand names, or else a file or a program. */
+async function runNamed(call: Call, options: Options): Promise<Result | void> {
+  const [script, ...args] = options.operands;
+  const isBun = call.name === 'bun';
+  if (isBun && options.has('eval', 'print')) return runJavaScript(call, options);
+  if (!script) return;
+  if (isBun && options.has('parallel', 'sequential')) return runMatching(call, options, options.operands);
+  const packages = await selected(call, options);
+  if (packages.some(({ scripts }) => Object.hasOwn(scripts, script.text)))
+    return runInPackages(call, packages, script.text, args[0]?.text === '--' ? args.slice(1) : args);
+  if (isBun && /\.\w+$/.test(script.text)) return runJavaScript(call, options);
+  if (!OVERRIDABLE.test(script.text)) return call.run([script, ...args], { cwd: options.value('C') });
+}
+
+/** `yarn workspace` and `yarn workspaces`, in pnpm's words. */
+function inWorkspaces(command: string, args: readonly Value[]): readonly Value[] | undefined {
+  const [first, ...rest] = args;
+  if (command === 'workspace') return [literal('--filter'), ...args];
+  if (first?.text === 'run') return [literal('--recursive'), ...args];
+  const options = foreachOptions(rest);
+  if (first?.text !== 'foreach' || options.has('dry-run')) return undefined;
+  const filters = options.values('include').flatMap((filter) => [literal('--filter'), filter]);
+  const all = ['--recursive', '--include-workspace-root'].map(literal);
+  return [...(filters.length > 0 ? filters : all), ...options.operands];
+}
+
+/** `npx` and its kin. They run in each workspace that is picked, or else in `cwd`. */
+async function execute(
+  call: Call,
+  options: Options,
+  cwd?: Value,
+  text: Value | undefined = options.value('call'),
+): Promise<Result | void> {
   const [spec, ...rest] = options.operands;
-  const program = spec && derive(spec.text.replace(/(?<=.)@[^/]*$/, ''), spec);
-  return program && call.run([program, ...(rest[0]?.text === '--' ? rest.slice(1) : rest)], { cwd });
+  if (!text && !spec) return;
+  const program = derive(spec?.text.replace(/(?<=.)@[^/]*$/, '') ?? '', spec);
+  const argv = [program, ...(rest[0]?.text === '--' ? rest.slice(1) : rest)];
+  const picks = options.has('workspace', 'workspace-root') || isSwitchedOn(options, 'recursive');
+  const directories = picks ? (await selected(call, options)).map(({ directory }) => directory) : [];
+  const outputs: Value[] = [];
+  for (const directory of directories.length > 0 ? directories : [cwd]) {
+    const result = await (text ? call.shell(text, { cwd: directory }) : call.run(argv, { cwd: directory }));
+    if (directories.length <= 1) return result;
+    outputs.push(result.stdout);
+  }
+  return { stdout: concat(outputs) };
 }
 
 /** `npm create NAME` runs the package `create-NAME`. */
 async function scaffold(call: Call, [name, ...args]: readonly Value[]): Promise<Result | void> {
-  if (name) return execute(call, [derive(`create-${name.text}`, name), ...args.filter(({ text }) => text !== '--')]);
+  if (name)
+    return execute(
+      call,
+      npxOptions([derive(`create-${name.text}`, name), ...args.filter(({ text }) => text !== '--')]),
+    );
 }
 
 /** `npm pkg set scripts.NAME=TEXT`, so that a later `npm run` finds it. */
@@ -137,13 +201,19 @@ async function install(call: Call, options: Options): Promise<void> {
   for (const script of INSTALL_SCRIPTS) await runInPackages(call, packages, script, []);
 }
 
-async function runAll(call: Call): Promise<Result> {
-  const packages = await selected(call, leadingOptions([]));
-  const patterns = call.args
-    .filter(({ text }) => !text.startsWith('-'))
-    .map(({ text }) => compilePattern(text.split(' ')[0] ?? ''));
+function runAll(call: Call): Promise<Result> {
+  return runMatching(
+    call,
+    npxOptions([]),
+    call.args.filter(({ text }) => !text.startsWith('-')),
+  );
+}
+
+async function runMatching(call: Call, options: Options, names: readonly Value[]): Promise<Result> {
+  const packages = await selected(call, options);
+  const patterns = names.map(({ text }) => compilePattern(text.split(' ')[0] ?? ''));
   const outputs: Value[] = [];
-  for (const script of Object.keys(packages[0]?.scripts ?? {})) {
+  for (const script of new Set(packages.flatMap(({ scripts }) => Object.keys(scripts)))) {
     if (patterns.some((pattern) => matches(pattern, script)))
       outputs.push((await runInPackages(call, packages, script, [])).stdout);
   }
@@ -183,16 +253,18 @@ async function runInPackages(
 
 /** The packages that the command line picks: the nearest, or those of its workspaces. */
 async function selected(call: Call, options: Options): Promise<Package[]> {
-  const nearest = packageIn(await nearestCookbook(call, options.value('C') ?? literal('.'), ['package.json']));
+  const start = options.value('C') ?? literal('.');
+  const root = options.has('workspace-root') ? await nearestCookbook(call, start, ROOT_MARKERS) : undefined;
+  const nearest = packageIn(await nearestCookbook(call, root?.directory ?? start, ['package.json']));
   const filters = options.values('workspace').map(({ text }) => text.replace(/^\.\/|\.\.\.$|\/$/g, ''));
-  if (!nearest || (filters.length === 0 && !isSwitchedOn(options, 'r'))) return nearest ? [nearest] : [];
+  if (!nearest || (filters.length === 0 && !isSwitchedOn(options, 'recursive'))) return nearest ? [nearest] : [];
 
   const folders = new Set(filters.filter((filter) => !/[*@]/.test(filter)));
   for (const parent of WORKSPACE_PARENTS) {
     for (const { name } of (await call.files.list(literal(`${nearest.directory.text}/${parent}`))) ?? [])
       folders.add(`${parent}/${name}`);
   }
-  const packages: Package[] = [];
+  const packages: Package[] = options.has('include-workspace-root', 'workspace-root') ? [nearest] : [];
   for (const folder of folders) {
     const found = packageIn(await cookbookAt(call, literal(`${nearest.directory.text}/${folder}/package.json`)));
     const picks = (filter: string): boolean =>
