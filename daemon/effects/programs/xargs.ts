@@ -78,7 +78,9 @@ async function parallel(call: Call): Promise<Result> {
     ' ',
   );
   const listed = options.operands[end]?.text === ':::' ? options.operands.slice(end + 1) : [UNKNOWN];
-  const items = end < 0 ? split(concealed(call.stdin ?? UNKNOWN), options.has('0') ? '\0' : '\n') : listed;
+  const file = options.operands[end]?.text === '::::' ? options.operands[end + 1] : options.value('a');
+  const input = file ? await call.files.read(file, { text: true }) : (call.stdin ?? UNKNOWN);
+  const items = end < 0 || file ? split(concealed(input), options.has('0') ? '\0' : '\n') : listed;
 
   const outputs: Value[] = [];
   for (const item of items) {

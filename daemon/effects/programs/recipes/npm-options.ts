@@ -1,4 +1,4 @@
-import { derive, type Value } from '../../../shell/value.ts';
+import { derive, EMPTY, type Value } from '../../../shell/value.ts';
 import { optionParser, type Options } from '../../options.ts';
 
 /** Those of npm 11 that take a value. Any other is a switch. */
@@ -13,9 +13,13 @@ const WITH_VALUE: string = `C|prefix workspace|w c|call L|location m|message reg
   sbom-format sbom-type scope scopes script-shell searchexclude searchlimit searchopts searchstaleness shell tag
   tag-version-prefix token-description umask user-agent userconfig viewer which`;
 
-const TABLE: string = `${WITH_VALUE.replace(/\S+/g, '$&=')} recursive|r|workspaces|ws g|global`;
+/** Some switches are here only so as not to be taken for the start of a longer name. */
+const TABLE: string = `${WITH_VALUE.replace(/\S+/g, '$&=')} recursive|r|workspaces|ws g|global save audit provenance`;
 
-const parse = optionParser(TABLE, { exact: true });
+/** After one dash, any other word is a long option. */
+const CLUSTER: RegExp = /^-(?!(?:ws|ca|call)$)[acdfghlmnpqsvwyBCDEHLOPS?]+$/;
+
+const parse = optionParser(TABLE);
 
 /** npx hands npm the options before the program's name, and reads `-p` as `--package`. */
 export const npxOptions: (args: readonly Value[]) => Options = optionParser(`${TABLE} package|p=`, {
@@ -28,11 +32,16 @@ export function npmOptions(args: readonly Value[]): Options {
   const words: Value[] = [];
   for (const [index, arg] of args.entries()) {
     if (arg.text === '--') return parse(words.concat(args.slice(index)));
-    const last = words.at(-1);
-    if (!last || !/^-[^=]+$/.test(last.text) || !/^(?:true|false)$/.test(arg.text)) words.push(arg);
-    else words[words.length - 1] = derive(`${last.text.replace(/^-(?=\w)/, '--')}=${arg.text}`, last, arg);
+    const last = words.at(-1) ?? EMPTY;
+    const isValue = /^(?:true|false|null)$/.test(arg.text) || (arg.text === 'always' && last.text === '--color');
+    if (isValue && /^-[^=]+$/.test(last.text)) words.splice(-1, 1, derive(`${long(last).text}=${arg.text}`, last, arg));
+    else words.push(CLUSTER.test(arg.text) ? arg : long(arg));
   }
   return parse(words);
+}
+
+function long(word: Value): Value {
+  return /^-[a-z]/i.test(word.text) ? derive(`-${word.text}`, word) : word;
 }
 
 /** Only where that is certain: the last word on it counts, and one that can't be known may say anything. */

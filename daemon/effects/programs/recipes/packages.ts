@@ -23,10 +23,12 @@ const foreachOptions: Parser = optionParser('A|all n|dry-run j|jobs= include= ex
 });
 
 const RUN = /^(?:run|run-script|rum|urn)$/;
-const INSTALL = /^(?:install|i)$/;
+/** npm also takes the start of a command's name, and camel case. */
+const NPM_RUN = /^(?:run(?:-?s[a-z]*)?|rum|urn?)$/i;
+const INSTALL = /^(?:install|i|ci|clean-install)$/;
 /** These take no package. */
 const CLEAN_INSTALL = /^(?:ci|ic|clean-install|i(?:ns|sn)tall-clean|cit|sit|install-ci-test|clean-install-test)$/;
-const NPM_INSTALL = /^(?:add|i|in|ins|i(?:ns|sn)t(?:al{0,2})?|it|install-test)$/;
+const NPM_INSTALL = /^(?:add|i|in|ins|i(?:ns|sn)t(?:al{0,2})?|it|install-test|rebuild|rb)$/;
 const THEN_TEST = /^[cs]?it$|-test$/;
 const INSTALL_SCRIPTS: readonly string[] = ['install', 'prepare'];
 /** npm runs these scripts without `run`. */
@@ -75,9 +77,19 @@ async function npm(call: Call): Promise<Result | void> {
   if (installs && (rest.length === 0 || CLEAN_INSTALL.test(command))) await install(call, options);
   const implied =
     installs && THEN_TEST.test(command) ? [literal('test')] : [literal(NPM_SHORTHANDS[command] ?? ''), ...rest];
-  const [script, ...args] = RUN.test(command) ? rest : implied;
+  const [script, ...args] = NPM_RUN.test(command) ? rest : implied;
   if (!script?.text) return;
-  return runInPackages(call, await selected(call, options), script.text, args, isSwitchedOn(options, 'ignore-scripts'));
+  const packages = await selected(call, options);
+  if (script.text === 'restart')
+    await stopAndStart(
+      call,
+      packages.filter(({ scripts }) => !scripts.restart),
+    );
+  return runInPackages(call, packages, script.text, args, isSwitchedOn(options, 'ignore-scripts'));
+}
+
+async function stopAndStart(call: Call, packages: readonly Package[]): Promise<void> {
+  for (const script of ['stop', 'start']) await runInPackages(call, packages, script, []);
 }
 
 function otherManager(manager: Manager): Program {
@@ -98,6 +110,7 @@ function otherManager(manager: Manager): Program {
     if (manager === 'pnpm') {
       if (/^(?:recursive|multi|m)$/.test(command)) return manage(call, replacing(1, '--recursive'));
       if (command === 'with') return manage(call, replacing(2));
+      if (command === 'restart') await stopAndStart(call, await selected(call, options));
       if (/^(?:t|tst)$/.test(command)) return manage(call, replacing(1, 'test'));
       if (/^(?:it|install-test)$/.test(command)) {
         await install(call, installOptions(args));
@@ -116,7 +129,7 @@ function otherManager(manager: Manager): Program {
       return execute(call, own, own.value('C'), isText ? concat(own.operands, ' ') : undefined);
     }
     if (command === 'create') return scaffold(call, rest);
-    if (INSTALL.test(command) || CLEAN_INSTALL.test(command)) return install(call, installOptions(args));
+    if (INSTALL.test(command)) return install(call, installOptions(args));
     if (OWN_COMMANDS.has(command) || (manager === 'bun' && /^(?:test|build|deploy)$/.test(command))) return;
     return runNamed(call, RUN.test(command) ? leading(replacing(1)) : options);
   }
@@ -257,14 +270,16 @@ async function selected(call: Call, options: Options): Promise<Package[]> {
   const root = options.has('workspace-root') ? await nearestCookbook(call, start, ROOT_MARKERS) : undefined;
   const nearest = packageIn(await nearestCookbook(call, root?.directory ?? start, ['package.json']));
   const filters = options.values('workspace').map(({ text }) => text.replace(/^\.\/|\.\.\.$|\/$/g, ''));
-  if (!nearest || (filters.length === 0 && !isSwitchedOn(options, 'recursive'))) return nearest ? [nearest] : [];
+  const isSure = filters.length > 0 || isSwitchedOn(options, 'recursive');
+  if (!nearest || (!isSure && (options.value('recursive')?.text ?? 'false') === 'false'))
+    return nearest ? [nearest] : [];
 
   const folders = new Set(filters.filter((filter) => !/[*@]/.test(filter)));
   for (const parent of WORKSPACE_PARENTS) {
     for (const { name } of (await call.files.list(literal(`${nearest.directory.text}/${parent}`))) ?? [])
       folders.add(`${parent}/${name}`);
   }
-  const packages: Package[] = options.has('include-workspace-root', 'workspace-root') ? [nearest] : [];
+  const packages: Package[] = !isSure || options.has('include-workspace-root', 'workspace-root') ? [nearest] : [];
   for (const folder of folders) {
     const found = packageIn(await cookbookAt(call, literal(`${nearest.directory.text}/${folder}/package.json`)));
     const picks = (filter: string): boolean =>
