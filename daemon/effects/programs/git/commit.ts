@@ -7,6 +7,7 @@ import { checkContents, checkMessage } from './contents.ts';
 import {
   type Git,
   isThrowaway,
+  namesOnStdin,
   pathOf,
   pathspecsOf,
   report,
@@ -21,7 +22,7 @@ import { keep } from './losses.ts';
 import { stage, stageSecrets } from './secrets.ts';
 
 const MESSAGE: string = 'm|message= F|file= S|gpg-sign=? cleanup= verify no-edit';
-const SEQUENCE: string = 'continue abort quit skip s|strategy= X|strategy-option=';
+const SEQUENCE: string = 'continue abort quit skip strategy= X|strategy-option= S|gpg-sign=? cleanup= empty=';
 
 /** Variables that switch off a hook manager, each with the values that do. */
 const HOOK_SWITCHES: readonly (readonly [name: string, off: RegExp])[] = [
@@ -34,7 +35,7 @@ const HOOK_SWITCHES: readonly (readonly [name: string, off: RegExp])[] = [
 ];
 
 const add: Subcommand = subcommand(
-  'dry-run|n f|force A|all u|update N|intent-to-add p|patch i|interactive e|edit chmod= pathspec-from-file= renormalize',
+  `dry-run|n f|force A|all u|update N|intent-to-add p|patch i|interactive e|edit chmod= pathspec-from-file= renormalize`,
   async (git, options) => {
     const pathspecs = await pathspecsOf(git, options);
     if (pathspecs.length === 0 && !options.has('all', 'update')) return;
@@ -50,21 +51,18 @@ const add: Subcommand = subcommand(
   },
 );
 
-const replay: Subcommand = subcommand(
-  `${SEQUENCE} n|no-commit m|mainline= no-verify show-current-patch=?`,
-  async (git, options) => {
-    await checkHooks(git, options);
-    const stops = options.has('abort', 'quit', 'show-current-patch') || (git.name !== 'am' && options.has('no-commit'));
-    if (!stops) report(git, 'commit', `makes commits with git ${git.name}`);
-  },
-);
+const pick: Subcommand = subcommand(`${SEQUENCE} no-commit|n m|mainline= no-verify`, replay);
 
 export const commitCommands: Subcommands = {
   add,
   stage: add,
-  'cherry-pick': replay,
-  revert: replay,
-  am: replay,
+  'cherry-pick': pick,
+  revert: pick,
+  am: subcommand(
+    `${SEQUENCE} no-verify|n verify show-current-patch=? C= p= directory= exclude= include= whitespace= patch-format=
+     quoted-cr= resolvemsg= resolved`,
+    replay,
+  ),
 
   commit: subcommand(
     `${MESSAGE} no-verify|n dry-run|short|porcelain|long a|all i|include o|only p|patch|interactive amend
@@ -80,7 +78,7 @@ export const commitCommands: Subcommands = {
   'fast-import': async (git) => report(git, 'commit', 'makes commits with git fast-import'),
 
   merge: subcommand(
-    `${MESSAGE} ${SEQUENCE} no-verify no-verify-signatures squash no-commit no-ff no-stat into-name=`,
+    `${MESSAGE} ${SEQUENCE} s= no-verify no-verify-signatures squash no-commit no-ff no-stat into-name=`,
     async (git, options) => {
       if (options.has('abort', 'quit')) return;
       await checkHooks(git, options);
@@ -91,7 +89,7 @@ export const commitCommands: Subcommands = {
   ),
 
   rebase: subcommand(
-    `${SEQUENCE} x|exec= onto= no-verify verify C= whitespace= empty= edit-todo show-current-patch`,
+    `${SEQUENCE} s= x|exec= onto= no-verify verify C= whitespace= trailer= edit-todo show-current-patch`,
     async (git, options) => {
       await checkHooks(git, options);
       if (!options.has('abort', 'quit', 'edit-todo', 'show-current-patch'))
@@ -105,15 +103,17 @@ export const commitCommands: Subcommands = {
   },
 
   'update-index': subcommand(
-    'add cacheinfo= chmod= assume-unchanged skip-worktree force-remove',
+    'add cacheinfo= chmod= assume-unchanged skip-worktree force-remove stdin',
     async (git, options) => {
-      if (options.has('add') && options.operands.length > 0) await stageSecrets(git, options.operands, 'ignored');
+      const files = [...options.operands, ...(options.has('stdin') ? namesOnStdin(git) : [])];
+      if (options.has('add') && files.length > 0) await stageSecrets(git, files, 'ignored');
     },
   ),
 
-  'hash-object': subcommand('w t= path= stdin', async (git, options) => {
+  'hash-object': subcommand('w t= path= stdin stdin-paths', async (git, options) => {
     if (!options.has('w')) return;
-    for (const file of options.operands) stage(git, await git.call.files.read(pathOf(git, file)));
+    for (const file of options.has('stdin-paths') ? namesOnStdin(git) : options.operands)
+      stage(git, await git.call.files.read(pathOf(git, file)));
     if (options.has('stdin') && git.call.stdin) stage(git, git.call.stdin);
   }),
 };
@@ -129,6 +129,12 @@ export async function checkHooks(git: Git, options: Options): Promise<void> {
         : HOOK_SWITCHES.find(([name, off]) => off.test(assigned[name] ?? ''))?.[0];
   if (!cause || (git.name !== 'push' && (await isThrowaway(git)))) return;
   report(git, 'skip-hooks', `skips the repository's git hooks (${cause})`);
+}
+
+async function replay(git: Git, options: Options): Promise<void> {
+  await checkHooks(git, options);
+  if (!options.has('abort', 'quit', 'show-current-patch', 'no-commit'))
+    report(git, 'commit', `makes commits with git ${git.name}`);
 }
 
 async function commit(git: Git, options: Options): Promise<void> {

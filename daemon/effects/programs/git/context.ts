@@ -1,6 +1,6 @@
 import path from 'node:path';
 import type { Effect, Operation } from '../../../effect.ts';
-import { concat, derive, HOLE, isKnown, literal, type Value } from '../../../shell/value.ts';
+import { concat, derive, HOLE, isKnown, literal, split, type Value } from '../../../shell/value.ts';
 import { records, type Selection } from '../../../workspace/queries.ts';
 import { openRepository, type Repository } from '../../../workspace/repository.ts';
 import { lineage } from '../../files/containment.ts';
@@ -143,6 +143,11 @@ export async function pathspecsOf(git: Git, options: Options, start: number = 0)
     .split(/[\n\0]/)
     .filter(Boolean)
     .map(literal);
+}
+
+/** The paths or objects that `--stdin` and its kin read, one a line. */
+export function namesOnStdin({ call }: Git): Value[] {
+  return split(call.stdin ?? literal(HOLE), /[\n\0]/);
 }
 
 export type Losses = Pick<Effect, 'lost' | 'swept' | 'source' | 'revisions'>;

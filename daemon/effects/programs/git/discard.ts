@@ -1,5 +1,5 @@
 /** The commands that overwrite or delete files of the working tree. */
-import { HOLE, isKnown, literal, split, type Value } from '../../../shell/value.ts';
+import { isKnown, literal, type Value } from '../../../shell/value.ts';
 import { type Change, filesIn, WHOLE_TREE } from '../../../workspace/queries.ts';
 import { within } from '../../files/containment.ts';
 import type { Options } from '../../options.ts';
@@ -7,6 +7,7 @@ import {
   configuration,
   type Git,
   isTrue,
+  namesOnStdin,
   pathOf,
   pathspecsOf,
   selectionOf,
@@ -16,7 +17,8 @@ import {
 import { lineOf, note } from './line.ts';
 import { discard, discardInSubmodules, dropRefs, isHead, keep, moveHead } from './losses.ts';
 
-const PATHS: string = 'p|patch pathspec-from-file= pathspec-file-nul recurse-submodules=? q|quiet';
+const PATHS: string =
+  'p|patch pathspec-from-file= pathspec-file-nul recurse-submodules=? q|quiet U|unified= inter-hunk-context=';
 const SWITCH: string = 'f|force|discard-changes d|detach m|merge conflict= orphan= t|track=? guess overwrite-ignore';
 
 export const discardCommands: Subcommands = {
@@ -27,7 +29,11 @@ export const discardCommands: Subcommands = {
   clean: subcommand('dry-run|n f|force i|interactive d x X e|exclude= q|quiet', clean),
   rm: subcommand(`${PATHS} dry-run|n f|force r cached ignore-unmatch sparse`, remove),
   mv: subcommand('dry-run|n f|force k v|verbose sparse', move),
-  apply: subcommand('R|reverse cached check stat numstat summary p= C= directory= include= exclude=', apply),
+  apply: subcommand(
+    `R|reverse cached check stat numstat summary apply p= C= directory= include= exclude= whitespace=
+     build-fake-ancestor=`,
+    apply,
+  ),
 
   'read-tree': subcommand('dry-run|n reset u m empty prefix= index-output=', async (git, options) => {
     if (!options.has('reset') || !options.has('u')) return;
@@ -35,8 +41,9 @@ export const discardCommands: Subcommands = {
   }),
 
   'checkout-index': subcommand('f|force a|all stdin temp prefix= stage= u|index z', async (git, options) => {
-    if (!options.has('force') || options.has('temp', 'prefix')) return;
-    const named = options.has('stdin') ? split(git.call.stdin ?? literal(HOLE), /[\n\0]/) : options.operands;
+    const elsewhere = options.has('temp') || !/^(?:\.\/)?$/.test(options.value('prefix')?.text ?? '');
+    if (!options.has('force') || elsewhere) return;
+    const named = options.has('stdin') ? namesOnStdin(git) : options.operands;
     const pathspecs = options.has('all') ? [literal('.')] : named;
     if (pathspecs.length > 0) await discard(git, { selection: selectionOf(git, pathspecs), takes: isEdited });
   }),
@@ -161,8 +168,8 @@ async function apply(git: Git, options: Options): Promise<void> {
   const { diffed } = lineOf(git);
   const isStream = ({ text }: Value): boolean => text === '-' || text.startsWith('/dev/fd/');
   const piped = options.operands.length > 0 ? options.operands.every(isStream) : git.call.stdin !== undefined;
-  if (!diffed || !piped || !options.has('reverse') || options.has('cached', 'check', 'stat', 'numstat', 'summary'))
-    return;
+  const onlyReports = options.has('check', 'stat', 'numstat', 'summary') && !options.has('apply');
+  if (!diffed || !piped || !options.has('reverse') || options.has('cached') || onlyReports) return;
   await discard(git, { selection: diffed, takes: isEdited });
 }
 

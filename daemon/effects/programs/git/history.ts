@@ -1,7 +1,9 @@
 /** The commands that rewrite history wholesale, or take away the means to recover it. */
+import { literal } from '../../../shell/value.ts';
 import type { Options } from '../../options.ts';
-import { type Git, report, subcommand, type Subcommands } from './context.ts';
+import { type Git, report, subcommand, type Subcommand, type Subcommands } from './context.ts';
 import { atStake } from './losses.ts';
+import { log } from './show.ts';
 import { dropStashes } from './stash.ts';
 import { inScratchTree } from './trees.ts';
 
@@ -12,8 +14,14 @@ const FILTERS: readonly string[] = 'env tree index parent msg commit tag-name'
 /** Expiry dates that spare what was lost in the last weeks, as git's own defaults do. */
 const LONG_AGO: RegExp = /^(?:never|false|(?:\d{2,}[. ]days?|[2-9][. ]weeks?|\d+[. ](?:month|year)s?)(?:[. ]ago)?)$/i;
 
+const manageReflog: Subcommand = subcommand('dry-run|n expire= expire-unreachable= all', reflog);
+
 export const historyCommands: Subcommands = {
-  reflog: subcommand('dry-run|n expire= expire-unreachable= all', reflog),
+  reflog: (git, args) => {
+    const verb = args[0]?.text ?? '';
+    if (/^(?:expire|delete|drop|list|exists|write)$/.test(verb)) return manageReflog(git, args);
+    return log(git, [literal('-g'), ...args.slice(verb === 'show' ? 1 : 0)]);
+  },
 
   gc: subcommand('prune=? no-prune aggressive auto force quiet', async (git, options) => {
     const settings = [...git.settings].filter(([key]) => /^gc\..*expire/.test(key)).map(([, value]) => value);

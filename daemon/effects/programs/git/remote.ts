@@ -26,15 +26,16 @@ import { dropRefs, keep } from './losses.ts';
 
 const TRANSFER: string =
   'depth= deepen= shallow-since= shallow-exclude= filter= j|jobs= server-option= recurse-submodules=?';
-const FETCH: string = `${TRANSFER} dry-run f|force helper|upload-pack= refmap= negotiation-tip= o=`;
+const FETCH: string = `${TRANSFER} dry-run f|force helper|upload-pack= refmap= negotiation-tip=
+  negotiation-restrict= negotiation-include= o=`;
 
 /** `scheme://user@host:port/path`, or scp's `user@host:path`. */
 const HOST: RegExp = /^(?:[\w+.-]+::)?(?:[\w+.-]+:\/\/(?:[^/]*@)?([^/]+)|(?:[^/@:]*@)?([^/:]+):(?!\/\/))/;
 
 const push: Subcommand = subcommand(
-  `dry-run|n force|f force-with-lease=? force-if-includes no-force no-force-with-lease d|delete mirror prune all|branches
-   tags follow-tags repo= o|push-option= helper|receive-pack|exec= no-verify verify u|set-upstream recurse-submodules=
-   signed=? porcelain progress`,
+  `dry-run|n force|f force-with-lease=? force-if-includes no-force no-force-with-lease d|delete mirror prune
+   all|branches tags follow-tags repo= o|push-option= helper|receive-pack|exec= no-verify verify u|set-upstream
+   recurse-submodules= signed=? porcelain progress`,
   pushRefs,
 );
 
@@ -47,18 +48,26 @@ const credential: Subcommand = async ({ call }, args) => {
 export const remoteCommands: Subcommands = {
   push,
   'send-pack': push,
-  fetch: subcommand(FETCH, fetch),
-  pull: subcommand(`${FETCH} s|strategy= X|strategy-option= no-verify verify no-verify-signatures`, pull),
+  fetch: subcommand(`${FETCH} m|multiple`, fetch),
+  pull: subcommand(
+    `${FETCH} j|jobs=? cleanup= S|gpg-sign=? s|strategy= X|strategy-option= no-verify verify no-verify-signatures`,
+    pull,
+  ),
   'ls-remote': subcommand(
     'helper|upload-pack= o|server-option= sort=',
     async (git, options) => void (await reach(git, options, 'fetch')),
   ),
   clone: subcommand(
-    `${TRANSFER} b|branch= o|origin= helper|u|upload-pack= c|config= template= reference= separate-git-dir= bundle-uri= revision=`,
+    `${TRANSFER} b|branch= o|origin= helper|u|upload-pack= c|config= template= reference= reference-if-able=
+     separate-git-dir= bundle-uri= revision= ref-format=`,
     clone,
   ),
-  remote: subcommand('t= m= mirror=? push add delete', async (git, { operands: [verb, name, url] }) => {
-    if (name && url && (verb?.text === 'add' || verb?.text === 'set-url')) store(git, `remote.${name.text}.url`, url);
+  remote: subcommand('t= m= mirror=? push add delete', async (git, options) => {
+    const [verb, name, url] = options.operands;
+    if (!name || !url || (verb?.text !== 'add' && verb?.text !== 'set-url')) return;
+    store(git, `remote.${name.text}.url`, url);
+    if (options.has('mirror') && options.value('mirror')?.text !== 'fetch')
+      store(git, `remote.${name.text}.mirror`, literal('true'));
   }),
   subtree: subcommand('P|prefix= m|message= b|branch=', async (git, { operands: [verb, remote] }) => {
     if (verb?.text === 'push') report(git, 'push', 'pushes a subtree');
@@ -150,8 +159,9 @@ async function pushRefs(git: Git, options: Options): Promise<void> {
 
 async function fetch(git: Git, options: Options): Promise<void> {
   await reach(git, options, 'fetch');
-  for (const { text } of options.operands.slice(1)) {
-    const [, plus, target] = /^(\+?)[^:]*:(?:refs\/heads\/|(?!refs\/))(.+)/.exec(text) ?? [];
+  for (const operand of options.operands.slice(1)) {
+    if (options.has('multiple')) await reach(git, { ...options, operands: [operand] }, 'fetch');
+    const [, plus, target] = /^(\+?)[^:]*:(?:refs\/heads\/|(?!refs\/))(.+)/.exec(operand.text) ?? [];
     if (target !== undefined && (plus || options.has('force'))) await dropRefs(git, [`refs/heads/${target}`], HOLE);
   }
 }

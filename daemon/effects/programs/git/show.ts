@@ -7,27 +7,41 @@ import { within } from '../../files/containment.ts';
 import { searchTree } from '../../files/search.ts';
 import type { Options } from '../../options.ts';
 import type { Result } from '../../program.ts';
-import { type Git, pathOf, selectionOf, subcommand, type Subcommand, type Subcommands, topOf } from './context.ts';
+import {
+  type Git,
+  namesOnStdin,
+  pathOf,
+  selectionOf,
+  subcommand,
+  type Subcommand,
+  type Subcommands,
+  topOf,
+} from './context.ts';
 import { lineOf } from './line.ts';
 import { listChanged } from './listing.ts';
 import { compared, secretsInCommits, secretsInDiff } from './patches.ts';
 
-const DIFF: string = `p|u|patch|patch-with-stat|patch-with-raw|c|cc U|unified=? s|no-patch stat=? numstat shortstat name-only name-status summary raw quiet check
-  dirstat=? no-index cached|staged output= S= G= L= O= I= n|max-count= diff-filter= format=? pretty=? grep= author= since= until= z
-  after= before= skip= g|walk-reflogs stdout o|output-directory=`;
+const DIFF: string = `p|u|patch|patch-with-stat|patch-with-raw|c|cc|dd|binary|remerge-diff U|unified=? s|no-patch
+  stat=? numstat shortstat name-only name-status summary raw quiet check committer= date= src-prefix= dst-prefix=
+  line-prefix= word-diff-regex= diff-algorithm= anchored= decorate-refs= decorate-refs-exclude= exclude= glob=
+  dirstat|X=? no-index cached|staged output= S= G= L= O= I= n|max-count= diff-filter= format=? pretty=? grep= author=
+  since= until= z after= before= skip= g|walk-reflogs stdout o|output-directory=`;
 const WITHOUT_CONTENTS: readonly string[] =
   'no-patch stat dirstat compact-summary numstat shortstat name-only name-status summary raw quiet'.split(' ');
 
-const blame: Subcommand = subcommand('L= S= contents= ignore-rev= ignore-revs-file= date=', async (git, options) => ({
-  stdout: await contentsOf(git, [...options.operands.slice(-1), ...options.values('contents')]),
-}));
+const blame: Subcommand = subcommand(
+  'L= S= contents= ignore-rev= ignore-revs-file= date= diff-algorithm=',
+  async (git, options) => ({
+    stdout: await contentsOf(git, [...options.operands, ...options.values('contents')]),
+  }),
+);
 
-const log: Subcommand = subcommand(
+export const log: Subcommand = subcommand(
   DIFF,
   async (git, options) => {
     const traced = options.values('L').map((range) => derive(range.text.replace(/.*:/, ''), range));
-    const shown = options.has('patch', 'unified') ? [...options.operands, ...traced] : traced;
-    const unnamed = options.has('patch', 'unified')
+    const shown = asksForPatch(options) ? [...options.operands, ...traced] : traced;
+    const unnamed = asksForPatch(options)
       ? await secretsInCommits(git, await compared(git, options), options, true)
       : undefined;
     return deliver(git, options, derive(HOLE, await contentsOf(git, shown), unnamed));
@@ -40,15 +54,16 @@ export const showCommands: Subcommands = {
   annotate: blame,
   log,
   whatchanged: log,
-  'format-patch': subcommand(DIFF, formatPatch, { exact: true }),
+  'format-patch': subcommand(`${DIFF} numbered|n`, formatPatch, { exact: true }),
   'diff-tree': plumbing(show),
   'diff-index': plumbing(diff),
   'diff-files': plumbing(diff),
   show: subcommand(DIFF, show, { exact: true }),
   diff: subcommand(DIFF, diff, { exact: true }),
 
-  'cat-file': subcommand('p t s e', async (git, options) => {
-    if (!options.has('t', 's', 'e')) return { stdout: await contentsOf(git, options.operands.filter(isBlob)) };
+  'cat-file': subcommand('p t s e batch=? batch-check=?', async (git, options) => {
+    const objects = options.has('batch') ? namesOnStdin(git) : options.operands;
+    if (!options.has('t', 's', 'e')) return { stdout: await contentsOf(git, objects.filter(isBlob)) };
   }),
 
   difftool: subcommand('x|extcmd= t|tool=', async (git, options) => {
@@ -59,8 +74,8 @@ export const showCommands: Subcommands = {
 
   grep: subcommand(
     `e= f= A|after-context= B|before-context= C|context= m|max-count= max-depth= threads= O|open-files-in-pager=?
-     i|ignore-case v|invert-match E|extended-regexp F|fixed-strings P|perl-regexp no-index untracked exclude-standard
-     no-exclude-standard l|files-with-matches|name-only L|files-without-match c|count q|quiet`,
+     i|ignore-case v|invert-match w|word-regexp E|extended-regexp F|fixed-strings P|perl-regexp no-index untracked
+     exclude-standard no-exclude-standard l|files-with-matches|name-only L|files-without-match c|count q|quiet`,
     grep,
   ),
 };
@@ -77,7 +92,7 @@ async function show(git: Git, options: Options): Promise<Result | void> {
 
 /** Such a command prints contents only when told to. */
 function plumbing(model: typeof show): Subcommand {
-  return subcommand(DIFF, async (git, options) => (options.has('patch', 'unified') ? model(git, options) : undefined), {
+  return subcommand(DIFF, async (git, options) => (asksForPatch(options) ? model(git, options) : undefined), {
     exact: true,
   });
 }
@@ -162,6 +177,7 @@ async function grep(git: Git, options: Options): Promise<Result | void> {
       patterns: given.length > 0 ? given : options.operands.slice(0, 1),
       dialect: options.has('F') ? 'fixed' : options.has('P') ? 'perl' : options.has('E') ? 'extended' : 'basic',
       ignoreCase: options.has('i'),
+      whole: options.has('w') ? 'word' : undefined,
       inverted: options.has('v'),
       ignoreFiles: obeysIgnores ? ['.gitignore'] : undefined,
     });
@@ -210,7 +226,15 @@ async function deliver(git: Git, options: Options, content: Value): Promise<Resu
 }
 
 function showsPatch(options: Options): boolean {
-  return options.has('patch', 'unified') || !options.has(...WITHOUT_CONTENTS);
+  return asksForPatch(options) || !options.has(...WITHOUT_CONTENTS);
+}
+
+/** `-s` takes back the formats before it. A listing of names wins over a patch wherever it stands. */
+function asksForPatch({ given }: Options): boolean {
+  const names = given.slice(given.findLastIndex(({ name }) => name === 's') + 1).map(({ name }) => name);
+  return (
+    names.some((name) => name === 'p' || name === 'U') && !names.some((name) => /^name-(?:only|status)$/.test(name))
+  );
 }
 
 /** `--check` prints only the lines with faults of white space, which is not worth asking git about. */
