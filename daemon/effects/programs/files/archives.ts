@@ -22,13 +22,18 @@ export const archivePrograms: Programs = {
 
 const parseTar = optionParser(
   `c|create r|append u|update x|extract|get t|list O|to-stdout f|file= C|directory|cd= T|files-from= X|exclude-from=
-   exclude= remove-files no-recursion b|blocking-factor= H|format= I|use-compress-program= g|listed-incremental= K= L=
-   N|newer= V|label= transform|xform= strip-components= owner= group= mode= mtime= sort= to-command= checkpoint=?
-   checkpoint-action= warning= exclude-vcs exclude-vcs-ignores k|keep-old-files|skip-old-files backup=?`,
+   exclude= remove-files no-recursion|norecurse recursion b|blocking-factor= H|format= I|use-compress-program=
+   g|listed-incremental= K= L= N|newer= V|label= transform|xform= strip-components= owner= group= mode= mtime= sort=
+   to-command= checkpoint=? checkpoint-action= warning= exclude-vcs exclude-vcs-ignores
+   k|keep-old-files|skip-old-files backup=? suffix= A|catenate|concatenate delete add-file= one-top-level=?
+   F|info-script|new-volume-script= anchored no-wildcards`,
 );
 const parseZip = optionParser(
-  'r|R|recurse-paths m|move d|delete b|temp-path= n|suffixes= t= P|password= O|out= Z= s= @',
+  `r|R|recurse-paths m|move d|delete b|temp-path= n|suffixes= t|tt= P|password= O|out= Z= s= @|names-stdin sf|show-files
+   TT|unzip-command= ds= lf= UN=`,
 );
+/** zip's short options of two letters, which are no clusters. */
+const ZIP_PAIRS: RegExp = /^-(?:d[bcdgsuv]|sf|tt|TT|lf|UN)(?:=|$)/;
 const parseUnzip = optionParser('d= P= p|c l|t|v|Z|z n j');
 
 async function tar(call: Call): ReturnType<Program> {
@@ -36,11 +41,16 @@ async function tar(call: Call): ReturnType<Program> {
   const options = parseTar(args);
   const archive = options.value('f');
   for (const { name, value } of options.given) {
-    if (name === 'to-command' || name === 'I') await call.shell(value);
+    if (name === 'to-command' || name === 'I' || name === 'F') await call.shell(value);
     if (name === 'checkpoint-action' && value.text.startsWith('exec='))
       await call.shell(derive(value.text.slice(5), value));
   }
   if (options.has('c', 'r', 'u')) return createTar(call, args, options);
+  if (archive && options.has('A', 'delete'))
+    return call.files.write(archive, {
+      mode: 'edit',
+      content: options.has('A') ? await input(call, options.operands, false) : undefined,
+    });
 
   const data = await input(call, archive ? [archive] : [], false);
   if (!options.has('x')) return undefined;
@@ -50,34 +60,32 @@ async function tar(call: Call): ReturnType<Program> {
   const piped = data.origins.findLast((origin) => origin.kind === 'archive');
   const source = archive && !STDIN.test(archive.text) ? archive : piped && literal(piped.path);
   return extract(call, data, {
-    directory: options.value('C'),
+    directory: [...options.values('C'), ...options.values('one-top-level')].reduce(below, literal('.')),
     members: options.operands,
     file: source && { path: source, format: 'tar' },
-    keepsExisting: options.has('k', 'backup'),
+    keepsExisting: options.has('k') || /^(?!none$|off$)/.test(options.value('backup')?.text ?? 'none'),
     place: (name) => ([...lineage(name)].some(excluded) ? '' : name.split('/').slice(stripped).join('/')),
   });
 }
 
 async function createTar(call: Call, args: readonly Value[], options: Options): ReturnType<Program> {
-  const patterns = [...options.values('exclude'), ...(await linesIn(call, options.values('X')))];
-  if (options.has('exclude-vcs-ignores'))
-    patterns.push(...split((await call.files.peek(literal('.gitignore'))) ?? literal('')));
-  const excluded = exclusion(patterns);
-
+  const positions = new Map(args.map((arg, at) => [arg, at]));
+  const lastOption = args.findLastIndex(({ text }) => text.startsWith('-'));
+  const excludedByAll = await excludedBy(call, options);
   const listed = await linesIn(call, options.values('T'));
   const contents: Value[] = [];
   const members: Value[] = [];
-  for (const member of [...options.operands, ...listed]) {
+  for (const member of [...options.operands, ...options.values('add-file'), ...listed]) {
+    // `-C` and the options that leave files out apply only to the operands after them.
+    const before =
+      (positions.get(member) ?? lastOption) < lastOption ? parseTar(args.slice(0, positions.get(member))) : options;
+    const excluded = before === options ? excludedByAll : await excludedBy(call, before);
     if (excluded(member.text)) continue;
-    // Each `-C` applies to the operands after it.
-    const before = options.has('C') && args.includes(member) ? parseTar(args.slice(0, args.indexOf(member))) : options;
+    const isFlat = before.given.findLast(({ name }) => name.endsWith('recursion'))?.name === 'no-recursion';
     const file = before.values('C').reduceRight((inner, directory) => below(directory, inner), member);
     members.push(file);
     contents.push(
-      await call.files.readTree(
-        file,
-        ({ relative }) => options.has('no-recursion') || excluded(childOf(member.text, relative)),
-      ),
+      await call.files.readTree(file, ({ relative }) => isFlat || excluded(childOf(member.text, relative))),
     );
   }
   const archive = options.value('f');
@@ -91,6 +99,14 @@ async function createTar(call: Call, args: readonly Value[], options: Options): 
   return result;
 }
 
+async function excludedBy(call: Call, options: Options): Promise<(member: string) => boolean> {
+  const patterns = [...options.values('exclude'), ...(await linesIn(call, options.values('X')))];
+  if (options.has('exclude-vcs-ignores'))
+    patterns.push(...split((await call.files.peek(literal('.gitignore'))) ?? literal('')));
+  const usable = options.has('no-wildcards') ? patterns.filter(({ text }) => !/[*?[]/.test(text)) : patterns;
+  return exclusion(usable, options.has('anchored'));
+}
+
 async function zip(call: Call): ReturnType<Program> {
   const { rest, lists } = takeLists(call.args, {
     '-x': 'exclude',
@@ -98,13 +114,14 @@ async function zip(call: Call): ReturnType<Program> {
     '-i': 'include',
     '--include': 'include',
   });
-  const options = parseZip(rest);
-  const [archive, ...named] = options.operands;
+  const options = parseZip(rest.map((arg) => (ZIP_PAIRS.test(arg.text) ? derive(`-${arg.text}`, arg) : arg)));
+  if (options.has('sf')) return undefined;
+  for (const command of options.values('TT')) await call.shell(command);
+  const [source, ...named] = options.operands;
+  const archive = options.value('O') ?? source;
   if (options.has('d')) return archive && call.files.write(archive, { mode: 'edit' });
 
-  const [excluded, included] = [lists.exclude, lists.include].map((patterns) =>
-    patterns?.map(({ text }) => wildcard(text.replace(/^\.\//, ''))),
-  );
+  const [excluded, included] = [await zipPatterns(call, lists.exclude), await zipPatterns(call, lists.include)];
   const leftOut = (file: string, type: TreeEntry['type']): boolean => {
     const name = file.replace(/^\.\//, '');
     if (type === 'directory') return !options.has('r');
@@ -127,6 +144,20 @@ async function zip(call: Call): ReturnType<Program> {
     content,
   });
   if (options.has('m')) await call.files.removeAll(members, { recursive: options.has('r') });
+}
+
+/** `@FILE` stands for the patterns in that file. */
+async function zipPatterns(
+  call: Call,
+  list: readonly Value[] | undefined,
+): Promise<((name: string) => boolean)[] | undefined> {
+  if (!list) return undefined;
+  const files = list.filter(({ text }) => text.startsWith('@'));
+  const listed = await linesIn(
+    call,
+    files.map((file) => derive(file.text.slice(1), file)),
+  );
+  return [...list, ...listed].map(({ text }) => wildcard(text.replace(/^\.\//, '')));
 }
 
 async function unzip(call: Call): ReturnType<Program> {
@@ -197,11 +228,13 @@ function dashed(args: readonly Value[]): readonly Value[] {
 }
 
 /** As tar excludes: a pattern may match from any slash on, and takes what lies below with it. */
-function exclusion(patterns: readonly Value[]): (member: string) => boolean {
+function exclusion(patterns: readonly Value[], anchored: boolean = false): (member: string) => boolean {
   const tests = patterns.map(({ text }) => wildcard(text.replace(/(?<=.)\/$/, '')));
   return (member) => {
     const names = member.split('/');
-    return tests.some((matches) => names.some((_, start) => matches(names.slice(start).join('/'))));
+    return tests.some((matches) =>
+      names.some((_, start) => (start === 0 || !anchored) && matches(names.slice(start).join('/'))),
+    );
   };
 }
 
@@ -210,10 +243,11 @@ async function linesIn(call: Call, files: readonly Value[]): Promise<Value[]> {
 }
 
 function below(directory: Value, file: Value): Value {
-  return file.text.startsWith('/') ? file : derive(childOf(directory.text, file.text), file);
+  if (file.text === '') return directory;
+  return file.text.startsWith('/') || directory.text === '.' ? file : derive(childOf(directory.text, file.text), file);
 }
 
-/** Takes out zip's options that are followed by a list, which runs to the next option. */
+/** Takes out zip's options that are followed by a list, which runs to the next option or a lone `@`. */
 function takeLists(
   args: readonly Value[],
   names: Readonly<Record<string, string>>,
@@ -222,9 +256,10 @@ function takeLists(
   const lists: Partial<Record<string, Value[]>> = {};
   let current = rest;
   for (const arg of args) {
-    const [option = '', attached] = arg.text.split(/=(.*)/s);
+    const [, option = '', attached] = /^(-[xi])=?(.+)/s.exec(arg.text) ?? /^([^=]*)(?:=(.*))?/s.exec(arg.text) ?? [];
     const name = option.startsWith('-') ? names[option] : undefined;
     if (name && attached !== undefined) (lists[name] ??= []).push(derive(attached, arg));
+    else if (arg.text === '@' && current !== rest) current = rest;
     else if (name) current = lists[name] ??= [];
     else (current = option.startsWith('-') ? rest : current).push(arg);
   }

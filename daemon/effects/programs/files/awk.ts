@@ -6,7 +6,9 @@ import { filtered, input, linesOf, textOf, type Transform } from './streams.ts';
 
 export const awkPrograms: Programs = { awk, gawk: awk, mawk: awk, nawk: awk };
 
-const parse = optionParser('F|field-separator= v|assign= f|file= e|source= i|include= W=', { stopAtOperand: true });
+const parse = optionParser('F|field-separator= v|assign= f|file|E|exec= e|source= i|include= l|load= W=', {
+  stopAtOperand: true,
+});
 
 /** Strings, comments, regular expressions (where an operand may start), words and operators. */
 const TOKEN: RegExp =
@@ -33,7 +35,7 @@ async function awk(call: Call): ReturnType<Program> {
     ...assigned,
     ...(await sideEffects(call, tokens, derive(HOLE, data, program, ...assigned))),
   );
-  if (options.value('i')?.text === 'inplace') {
+  if (options.values('i').some(({ text }) => /^inplace(?:\.awk)?$/.test(text))) {
     for (const file of files) await call.files.write(file, { mode: 'edit', content: added });
     return undefined;
   }

@@ -25,7 +25,8 @@ export const compressorPrograms: Programs = Object.fromEntries(
 );
 
 const parseCompress = optionParser(
-  'c|stdout|to-stdout d|decompress|uncompress f|force k|keep t|test|l|list o|output= S|suffix= T|threads= p|processes= rm',
+  `c|stdout|to-stdout d|decompress|uncompress f|force k|keep t|test|l|list o|output= S|suffix= T|threads= p|processes=
+   rm`,
 );
 
 async function compress(call: Call, suffix: string, inverse: boolean): ReturnType<Program> {
@@ -33,7 +34,10 @@ async function compress(call: Call, suffix: string, inverse: boolean): ReturnTyp
   if (options.has('t')) return undefined;
   const files = options.operands.filter(({ text }) => text !== '-');
   if (options.has('c', 'o') || files.length === 0) {
-    return deliver(call, derive(HOLE, await input(call, options.operands, false)), options.value('o'));
+    const [only, output] = [files.length === 1 ? files[0] : undefined, options.value('o')];
+    if (only && output && options.has('rm') && !options.has('c', 'k'))
+      return call.files.move(only, output, { exactly: true });
+    return deliver(call, derive(HOLE, await input(call, options.operands, false)), output);
   }
   const keeps = options.has('k') || (['.zst', '.lz4', '.br'].includes(suffix) && !options.has('rm'));
   for (const file of files) {

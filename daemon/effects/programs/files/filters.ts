@@ -1,5 +1,5 @@
 /** Filters whose output is computed when their input is known. */
-import { derive, HOLE, isGlimpse, isKnown, knownText, literal, type Value } from '../../../shell/value.ts';
+import { derive, HOLE, isGlimpse, isKnown, knownText, literal, split, type Value } from '../../../shell/value.ts';
 import { optionParser, type Options } from '../../options.ts';
 import type { Call, Program, Programs, Result } from '../../program.ts';
 import {
@@ -38,7 +38,8 @@ const parseCut = optionParser(
 );
 const parseTr = optionParser('d|delete s|squeeze-repeats c|C|complement t|truncate-set1', { stopAtOperand: true });
 const parseSort = optionParser(
-  'r|reverse u|unique o|output= k|key= t|field-separator= S|buffer-size= T|temporary-directory= parallel= files0-from= c|C|check=?',
+  `r|reverse u|unique o|output= k|key= t|field-separator= S|buffer-size= T|temporary-directory= parallel= files0-from=
+   c|C|check=?`,
 );
 const parseUniq = optionParser('f|skip-fields= s|skip-chars= w|check-chars=');
 const parseTac = optionParser('s|separator=');
@@ -128,8 +129,10 @@ async function tr(call: Call): Promise<Result> {
 
 async function sort(call: Call): ReturnType<Program> {
   const options = parseSort(call.args);
+  const list = options.value('files0-from');
+  const files = list ? split(await input(call, [list], true), /\0/) : options.operands;
   // Whatever the keys, the same lines come out, and it is which lines that matters far more than their order.
-  const { stdout } = await apply(call, options.operands, !options.has('z', 'files0-from'), (text) => {
+  const { stdout } = await apply(call, files, !options.has('z', 'files0-from'), (text) => {
     const lines = options.has('u') ? [...new Set(linesOf(text))] : linesOf(text);
     lines.sort(options.has('n', 'V', 'h') ? new Intl.Collator('en', { numeric: true }).compare : undefined);
     return textOf(options.has('r') ? lines.reverse() : lines);

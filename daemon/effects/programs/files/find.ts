@@ -95,7 +95,8 @@ function mayMatch({ evaluate }: Expression, file: Candidate): boolean {
   return reached;
 }
 
-async function sizeOf(call: Call, { path: file, type }: Candidate): Promise<number | undefined> {
+/** Bytes in a file, or entries in a directory. */
+export async function sizeOf(call: Call, { path: file, type }: Candidate): Promise<number | undefined> {
   if (type === 'directory') return (await call.files.list(literal(file)))?.length;
   const real = await call.files.resolve(literal(file));
   return real === undefined ? undefined : (await call.scene.workspace.status(real))?.size;

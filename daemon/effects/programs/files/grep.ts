@@ -1,7 +1,7 @@
 /** grep, ripgrep, ag and ack. */
 import path from 'node:path';
 import { secretFileKind } from '../../../secrets/files.ts';
-import { concat, derive, HOLE, isExact, isSecret, literal, split, type Value } from '../../../shell/value.ts';
+import { concat, derive, HOLE, isExact, isSecret, literal, split, UNKNOWN, type Value } from '../../../shell/value.ts';
 import { childOf } from '../../files/containment.ts';
 import { compilePatterns, type Dialect, type PatternOptions, wildcard } from '../../files/patterns.ts';
 import { globFilter, RIPGREP_IGNORE_FILES, type Scope, searchFiles, searchTree } from '../../files/search.ts';
@@ -22,8 +22,9 @@ const COMMON: OptionTable = `e|regexp= i|ignore-case v|invert-match w|word-regex
 
 const GREP: Tool = {
   table: `${COMMON} f|file= E|extended-regexp F|fixed-strings P|perl-regexp x|line-regexp q|quiet|silent C= context=?
-    L|files-without-match r|R|recursive|dereference-recursive d|directories= D|devices= include= exclude= exclude-dir=
-    exclude-from= label= binary-files= n|line-number h|no-filename s|no-messages a|text Z|null version|V`,
+    files-without-match|L r|R|recursive|dereference-recursive d|directories= D|devices= include= exclude= exclude-dir=
+    exclude-from= label= binary-files= group-separator= G|basic-regexp i|y
+    n|line-number h|no-filename s|no-messages a|text Z|null version|V`,
   dialect: 'basic',
   scope: (options) =>
     options.has('r') || options.value('d')?.text === 'recurse' ? { filter: grepFilter(options) } : undefined,
@@ -31,16 +32,18 @@ const GREP: Tool = {
 
 const RIPGREP: Tool = {
   table: `${COMMON} f|file= F|fixed-strings x|line-regexp q|quiet C|context= files-without-match count-matches files
-    g|glob= iglob= t|type= T|type-not= type-add= .|hidden u|unrestricted no-ignore|no-ignore-vcs S|smart-case replace|r=
-    d|max-depth= max-filesize= M|max-columns= j|threads= encoding|E= sort= sortr= colors= color= ignore-file= pre=
-    engine= context-separator= path-separator= n|line-number N|no-line-number h|no-filename U|multiline passthru
-    Z|0|null type-list version|V`,
+    g|glob= iglob= t|type= T|type-not= type-add= .|hidden u|unrestricted no-ignore|no-ignore-vcs S|smart-case
+    replace|r= d|max-depth|maxdepth= max-filesize= M|max-columns= j|threads= encoding|E= sort= sortr= colors= color=
+    ignore-file= pre= engine= context-separator= path-separator= n|line-number N|no-line-number h|I|no-filename
+    U|multiline passthru Z|0|null type-list version|V P|pcre2 s|case-sensitive glob-case-insensitive pre-glob=
+    type-clear= field-context-separator= field-match-separator= hyperlink-format= hostname-bin= dfa-size-limit=
+    regex-size-limit= generate=`,
   dialect: 'perl',
   scope(options) {
     const unrestricted = options.values('u').length;
     const globs = globFilter(
       [...options.values('g'), ...options.values('iglob')].map(({ text }) => text),
-      options.has('iglob'),
+      options.has('iglob', 'glob-case-insensitive'),
     );
     const types = options.values('t').map(({ text }) => text);
     const maxDepth = Number(options.value('d')?.text) || Infinity;
@@ -56,8 +59,9 @@ const RIPGREP: Tool = {
 };
 
 const AG: Tool = {
-  table: `${COMMON} F|Q|literal|fixed-strings C|context=? L|files-without-matches G|file-search-regex= files|g= depth=
-    ignore|ignore-dir= p|path-to-ignore= hidden u|unrestricted U|a|t|skip-vcs-ignores s|case-sensitive version`,
+  table: `${COMMON} F|Q|literal|fixed-strings C|context=? files-without-match|files-without-matches|L
+    G|file-search-regex= files|g= depth= ignore|ignore-dir= p|path-to-ignore= hidden u|unrestricted
+    U|a|t|skip-vcs-ignores s|case-sensitive version`,
   dialect: 'perl',
   scope: (options) => ({
     skipsHidden: !options.has('hidden', 'u'),
@@ -67,7 +71,8 @@ const AG: Tool = {
 };
 
 const ACK: Tool = {
-  table: `${COMMON} F|Q|literal C|context=? L|files-without-matches files|f g= t|type= ignore-dir= ignore-file= version`,
+  table: `${COMMON} F|Q|literal C|context=? files-without-match|files-without-matches|L files|f g= t|type= ignore-dir=
+    ignore-file= version`,
   dialect: 'perl',
   scope: (options) => ({ filter: globFilter(options.values('ignore-dir').map(({ text }) => `!${text}`)) }),
 };
@@ -83,24 +88,28 @@ export const grepPrograms: Programs = {
 };
 
 /** The options under which the output is still worked out. */
-const COMPUTED: ReadonlySet<string> = new Set('e f i v w x o m n N h s a E F P S A B C color'.split(' '));
+const COMPUTED: ReadonlySet<string> = new Set(
+  'e f i v w x o m n N h s a E F G I P S A B C color line-buffered no-heading'.split(' '),
+);
 
 function searcher(tool: Tool): Program {
   const parse = optionParser(tool.table, { exact: tool.dialect === 'perl' });
   return async (call) => {
-    const options = parse(call.args);
+    const options = parse(tool.dialect === 'perl' ? call.args : withShortContext(call.args));
     if (options.has('help', 'version', 'type-list')) return undefined;
     const operands = [...options.operands];
-    const patterns = options.has('e', 'f', 'files') ? options.values('e') : operands.splice(0, 1);
-    if (options.has('f') && !options.has('files'))
+    const patterns = options.has('e', 'file', 'files') ? options.values('e') : operands.splice(0, 1);
+    if (options.has('file') && !options.has('files'))
       patterns.push(...split(await input(call, options.values('f'), true)));
     const how = patternOptions(call, tool, options, patterns);
 
     const readsStdin = operands.length === 0 && call.stdin && tool.dialect === 'perl';
     const scope = readsStdin ? undefined : tool.scope(options);
-    const names = options.has('l', 'L', 'files', 'files-without-match');
+    const names = options.has('l', 'files', 'files-without-match');
     const silent = names || options.has('q', 'c', 'count-matches');
     if (scope && operands.length === 0) operands.push(literal('.'));
+
+    await preprocess(call, options.value('pre'), operands);
 
     const files: Value[] = [];
     const found: Value[] = [];
@@ -112,7 +121,7 @@ function searcher(tool: Tool): Program {
           ...scope,
           ...how,
           root,
-          patterns,
+          patterns: options.has('passthru') ? [UNKNOWN] : patterns,
           inverted: options.has('v'),
         });
         found.push(names ? namesFound(root, output) : output);
@@ -133,6 +142,22 @@ function searcher(tool: Tool): Program {
     if (!data || found.length > 0) return opaque(data, ...found);
     return matchLines(call, data, patterns, how, options, files.length > 1);
   };
+}
+
+/** GNU grep's `--context` takes the next word for its count, as `-C` does. BSD's may have no count. */
+function withShortContext(args: readonly Value[]): readonly Value[] {
+  return args.map((arg, at) =>
+    arg.text === '--context' && /^\d+$/.test(args[at + 1]?.text ?? '') ? literal('-C') : arg,
+  );
+}
+
+/** `rg --pre` runs a program on each file. */
+async function preprocess(call: Call, program: Value | undefined, roots: readonly Value[]): Promise<void> {
+  if (!program?.text) return;
+  for (const root of roots) {
+    const isTree = (await call.files.type(root)) === 'directory';
+    await call.run([program, isTree ? derive(childOf(root.text, HOLE), root) : root]);
+  }
 }
 
 async function matchLines(

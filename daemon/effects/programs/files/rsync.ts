@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { derive, HOLE, literal, split, type Value } from '../../../shell/value.ts';
+import { derive, EMPTY, HOLE, literal, split, type Value } from '../../../shell/value.ts';
 import { filesAt } from '../../files/at.ts';
 import { childOf } from '../../files/containment.ts';
 import type { Files, TreeEntry } from '../../files/files.ts';
@@ -12,11 +12,14 @@ import { input } from './streams.ts';
 export const rsyncPrograms: Programs = { rsync };
 
 const parse = optionParser(
-  `n|dry-run list-only r|recursive a|archive d|dirs R|relative e|rsh= f|filter= exclude= include= exclude-from=
-   include-from= files-from= delete|del|delete-before|delete-during|delete-delay|delete-after delete-excluded
-   b|backup remove-source-files ignore-existing B|block-size= T|temp-dir= M|remote-option= rsync-path= chmod= chown= port=
-   bwlimit= timeout= contimeout= max-size= min-size= max-delete= backup-dir= suffix= link-dest= copy-dest= compare-dest=
-   partial-dir= log-file= password-file= out-format= info= debug= usermap= groupmap= modify-window= compress-level=`,
+  `n|dry-run list-only r|recursive a|archive d|dirs|old-dirs|old-d R|relative e|rsh= f|filter= exclude= include=
+   exclude-from= include-from= files-from= delete|del|delete-before|delete-during|delete-delay|delete-after
+   delete-excluded b|backup remove-source-files|remove-sent-files ignore-existing B|block-size= T|temp-dir=
+   M|remote-option= rsync-path= chmod= chown= port= bwlimit= timeout= contimeout= max-size= min-size= max-delete=
+   backup-dir= suffix= link-dest= copy-dest= compare-dest= partial-dir= log-file= password-file= out-format= info=
+   debug= usermap= groupmap= @|modify-window= compress-level|zl= compress-choice|zc= checksum-choice|cc=
+   compress-threads= skip-compress= iconv= stop-after= stop-at= log-file-format= max-alloc= stderr= outbuf= address=
+   sockopts= protocol= copy-as= early-input= checksum-seed= write-batch= only-write-batch= read-batch=`,
   { exact: true },
 );
 
@@ -27,13 +30,17 @@ interface End {
   readonly files: Files;
 }
 
-type Skip = (entry: TreeEntry) => boolean;
+/** Whether an entry is left out: of what is sent, or with `receiving`, of what may be deleted. */
+type Skip = (entry: TreeEntry, receiving?: boolean) => boolean;
 
 async function rsync(call: Call): Promise<void> {
   const options = parse(call.args);
   const sources = options.operands.map((operand) => endOf(call, operand));
   const destination = sources.pop();
   for (const { host } of destination ? [...sources, destination] : []) if (host) contact(call, host);
+  const shell = options.value('e');
+  if (shell && (destination?.host || sources.some(({ host }) => host))) await call.shell(shell, { stdin: EMPTY });
+  for (const log of options.values('log-file')) await call.files.write(log, { mode: 'append' });
   if (!destination || options.has('n', 'list-only')) return;
 
   const excluded = await exclusion(call, options);
@@ -63,7 +70,8 @@ async function transfer(
     (name && excluded({ relative: name, type: type === 'directory' ? type : 'file' }))
   )
     return;
-  const skip: Skip = (entry) => excluded({ ...entry, relative: name ? `${name}/${entry.relative}` : entry.relative });
+  const skip: Skip = (entry, receiving) =>
+    excluded({ ...entry, relative: name ? `${name}/${entry.relative}` : entry.relative }, receiving);
   const isTree = type === 'directory' || (type !== 'file' && recursive);
   const target = isTree && name ? derive(childOf(destination.path.text, name), destination.path) : destination.path;
 
@@ -110,7 +118,7 @@ async function deleteExtraneous(
     known &&= complete && (await source.files.type(source.path)) !== 'missing';
   }
   const { entries, complete } = await files.walk(root, ({ relative }) => kept.has(relative));
-  const extraneous = entries.filter((entry) => !kept.has(entry.relative) && (excludedToo || !skip(entry)));
+  const extraneous = entries.filter((entry) => !kept.has(entry.relative) && (excludedToo || !skip(entry, true)));
   const names = known && complete ? extraneous.map(({ relative }) => relative) : [HOLE];
   if ((await files.type(root)) === 'missing' && known) return;
   if (known && complete && entries.length > 0 && extraneous.length === entries.length)
@@ -123,7 +131,7 @@ async function deleteExtraneous(
 
 /** The first rule that matches decides. */
 async function exclusion(call: Call, options: Options): Promise<Skip> {
-  const rules: { excludes: boolean; pattern: string }[] = [];
+  const rules: { excludes: boolean; pattern: string; side?: 'sending' | 'receiving' }[] = [];
   const addFrom = async (file: Value, excludes: boolean): Promise<void> => {
     for (const { text } of split((await call.files.peek(file)) ?? literal(''), /\r?\n/)) {
       if (/^[^#;!]/.test(text))
@@ -137,17 +145,25 @@ async function exclusion(call: Call, options: Options): Promise<Skip> {
     else if (/^(?:[:.]|(?:dir-)?merge)/.test(rule)) await addFrom(literal(pattern), true);
     else if (/^(?:[+-]|exclude|include)$/.test(rule))
       rules.push({ excludes: rule === '-' || rule === 'exclude', pattern });
+    else if (/^(?:[HS]|hide|show)$/.test(rule)) rules.push({ excludes: /^h/i.test(rule), pattern, side: 'sending' });
+    else if (/^(?:[PR]|protect|risk)$/.test(rule))
+      rules.push({ excludes: /^p/i.test(rule), pattern, side: 'receiving' });
   }
   const tests = rules
     .filter(({ pattern }) => !pattern.includes(HOLE))
-    .map(({ excludes, pattern }) => ({
+    .map(({ excludes, pattern, side }) => ({
       excludes,
+      side,
       onlyDirectories: pattern.endsWith('/'),
       matches: pathGlob((pattern.startsWith('/') ? pattern : `**/${pattern}`).replace(/\*\*\*$/, '**')),
     }));
-  return ({ relative, type }) =>
-    !!tests.find(({ onlyDirectories, matches }) => (type === 'directory' || !onlyDirectories) && matches(relative))
-      ?.excludes;
+  return ({ relative, type }, receiving) =>
+    !!tests.find(
+      ({ side, onlyDirectories, matches }) =>
+        side !== (receiving ? 'sending' : 'receiving') &&
+        (type === 'directory' || !onlyDirectories) &&
+        matches(relative),
+    )?.excludes;
 }
 
 function endOf(call: Call, operand: Value): End {

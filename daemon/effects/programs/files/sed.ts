@@ -7,26 +7,31 @@ import { filtered, input, type Transform } from './streams.ts';
 export const sedPrograms: Programs = { sed };
 
 const parse = optionParser(
-  'n|quiet|silent e|expression= f|file= E|r|regexp-extended i|I|in-place=? l|line-length= z|null-data',
+  `n|quiet|silent e|expression= f|file= E|r|regexp-extended i|I|in-place=? l line-length= z|null-data|zero-terminated
+   debug`,
 );
 
 const MAX_EDITED_LENGTH: number = 64 * 1024;
 
 async function sed(call: Call): ReturnType<Program> {
+  // GNU's `-l` takes a number, and BSD's nothing.
+  const args = call.args.filter(
+    ({ text }, index) => !(/^-[nErsuz]*l$/.test(call.args[index - 1]?.text ?? '') && /^\d+$/.test(text)),
+  );
   // BSD sed takes the backup suffix as a word of its own.
   const asBsd = parse(
-    call.args.filter(
-      ({ text }, index) => !(/^-[a-zA-Z]*i$/.test(call.args[index - 1]?.text ?? '') && /^(?:\.\w+)?$/.test(text)),
+    args.filter(
+      ({ text }, index) => !(/^-[a-zA-Z]*[iI]$/.test(args[index - 1]?.text ?? '') && /^(?:\.\w+)?$/.test(text)),
     ),
   );
-  const options = asBsd.operands.length > (asBsd.has('e', 'f') ? 0 : 1) ? asBsd : parse(call.args);
+  const options = asBsd.operands.length > (asBsd.has('e', 'f') ? 0 : 1) ? asBsd : parse(args);
   const files = [...options.operands];
   const pieces = options.has('e', 'f') ? options.values('e') : files.splice(0, 1);
   if (options.has('f')) pieces.push(await input(call, options.values('f'), true));
   const script = concat(pieces, '\n');
   const commands = parseSed(script.text);
   const transform: Transform = (text) =>
-    commands && isKnown(script) && !options.has('z')
+    commands && isKnown(script) && !options.has('z', 'debug')
       ? runSed(commands, text, options.has('E') ? 'extended' : 'basic', options.has('n'))
       : undefined;
 

@@ -9,10 +9,11 @@ import { perlSubstitutions } from './sed.ts';
 
 export const transferPrograms: Programs = { mv, cp, install, ln, link: ln, ditto, rename, prename: rename };
 
-const COMMON: string = 't|target-directory= T|no-target-directory S|suffix= b backup=? f|force help version';
+const COMMON: string = 't|target-directory= T|no-target-directory S= suffix= b backup=? f|force help version';
 const parseMv = optionParser(`${COMMON} n|no-clobber update=?`);
 const parseCp = optionParser(
-  `${COMMON} n|no-clobber update=? r|R|recursive a|archive s|symbolic-link parents preserve=? no-preserve= reflink=? sparse=`,
+  `${COMMON} n|no-clobber update=? r|R|recursive a|archive s|symbolic-link parents preserve=? no-preserve= reflink=?
+   sparse=`,
 );
 const parseInstall = optionParser(`${COMMON} d|directory m|mode= o|owner= g|group= strip-program=`);
 const parseLn = optionParser(`${COMMON} s|symbolic n|h|no-dereference r|relative`);
@@ -25,9 +26,10 @@ interface Pair {
 
 async function mv(call: Call): Promise<void> {
   const options = parseMv(call.args);
+  const forced = options.given.findLast(({ name }) => name === 'f' || name === 'n')?.name === 'f' && options.has('n');
   for (const { from, to } of pairs(options)) {
-    if (keepsExisting(options) && (await call.files.type(to)) === 'file') continue;
-    await call.files.move(from, to, { exactly: options.has('T'), backsUp: options.has('b', 'backup') });
+    if (!forced && keepsExisting(options) && (await call.files.type(to)) === 'file') continue;
+    await call.files.move(from, to, { exactly: options.has('T'), backsUp: backsUp(options) });
   }
 }
 
@@ -37,7 +39,7 @@ async function cp(call: Call): Promise<void> {
     recursive: options.has('r', 'a'),
     keepsExisting: keepsExisting(options),
     exactly: options.has('T', 'parents'),
-    backsUp: options.has('b', 'backup'),
+    backsUp: backsUp(options),
   };
   for (const { from, to } of pairs(options)) {
     if (options.has('s')) await call.files.link(from, to);
@@ -47,13 +49,17 @@ async function cp(call: Call): Promise<void> {
 
 async function install(call: Call): Promise<void> {
   const options = parseInstall(call.args);
+  const isWide = opensWide(options.value('m')?.text ?? '');
   if (options.has('d')) {
-    for (const directory of options.operands) await call.files.makeDirectory(directory);
+    for (const directory of options.operands) {
+      await call.files.makeDirectory(directory);
+      if (isWide) await call.files.setAttributes(directory, ['wide-open']);
+    }
     return;
   }
   for (const { from, to } of pairs(options)) {
-    await call.files.copy(from, to, { recursive: false, exactly: options.has('T') });
-    if (opensWide(options.value('m')?.text ?? '')) await call.files.setAttributes(to, ['wide-open']);
+    await call.files.copy(from, to, { recursive: false, exactly: options.has('T'), backsUp: backsUp(options) });
+    if (isWide) await call.files.setAttributes(to, ['wide-open']);
   }
 }
 
@@ -63,7 +69,7 @@ async function ln(call: Call): Promise<void> {
   const links =
     only && options.operands.length === 1 && !options.has('t') ? [{ from: only, to: literal('./') }] : pairs(options);
   for (const { from, to } of links) {
-    if (!options.has('f') && (await call.files.type(to)) === 'file') continue;
+    if (!options.has('f') && !backsUp(options) && (await call.files.type(to)) === 'file') continue;
     if (!options.has('s')) {
       // A hard link is another name for the same contents, which gives a secret away as a copy does.
       await call.files.copy(from, to, { recursive: false, exactly: options.has('T') });
@@ -103,6 +109,11 @@ function pairs(options: Options): Pair[] {
   if (!last || last.text === '' || options.has('help', 'version')) return [];
   const to = directory || sources.length > 1 ? derive(childOf(last.text, ''), last) : last;
   return sources.map((from) => ({ from, to }));
+}
+
+/** A short `-S` is not counted, since the program may not be GNU's. */
+function backsUp(options: Options): boolean {
+  return options.has('b', 'backup', 'suffix') && !/^(?:none|off)$/.test(options.value('backup')?.text ?? '');
 }
 
 function keepsExisting(options: Options): boolean {

@@ -49,10 +49,13 @@ export const viewerPrograms: Programs = {
 };
 
 const parseCompare = optionParser(
-  'q|brief r|recursive x|exclude= X|exclude-from= I|ignore-matching-lines= U= C= W|width= L|label= F= S= D= from-file= to-file=',
+  `q|brief r|recursive x|exclude= X|exclude-from= I|ignore-matching-lines= U= C= W|width= L|label= F= S= D= from-file=
+   to-file=`,
 );
 const parseMeasure = optionParser('a|algorithm= n|bytes= i|ignore-initial= l|verbose b|print-bytes');
-const parseSplit = optionParser('a|suffix-length= b|bytes= C|line-bytes= l|lines= n|number= t|separator= f|prefix=');
+const parseSplit = optionParser(
+  'a|suffix-length= b|bytes= C|line-bytes= l|lines= n|number= t|separator= f|prefix= additional-suffix= filter=',
+);
 const parseXxd = optionParser('r|revert p|ps|plain c|cols= g|groupsize= l|len= s|seek= o= n|name= R=');
 
 function each(names: string, program: Program): [string, Program][] {
@@ -95,9 +98,12 @@ async function clipboard(call: Call): Promise<void> {
   reach(call.scene, call, await input(call, files, false), { operation: 'copy', to: 'the clipboard' });
 }
 
-async function split(call: Call): Promise<void> {
-  const { operands } = parseSplit(call.args);
+async function split(call: Call): ReturnType<Program> {
+  const options = parseSplit(call.args);
+  const { operands } = options;
   const content = derive(HOLE, await input(call, operands.slice(0, 1), false));
+  const filter = options.value('filter');
+  if (filter) return call.shell(filter, { stdin: content });
   const first = call.name === 'split' ? `${operands[1]?.text ?? 'x'}aa` : 'xx00';
   await call.files.write(derive(first), { mode: 'replace', content });
 }
