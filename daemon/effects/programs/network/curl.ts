@@ -2,48 +2,79 @@ import { concat, derive, HOLE, literal, UNKNOWN, type Value } from '../../../she
 import { classifyUrl, contact, destinationOf, fetchUrl, openSocket, type Request } from '../../network.ts';
 import { optionParser, type Options } from '../../options.ts';
 import type { Call, Result } from '../../program.ts';
-import { contentsOf, remoteName, save } from './transfer.ts';
+import { contentsOf, remoteName, save, saveBeside } from './transfer.ts';
 
 const parse = optionParser(
   `d|data|data-ascii|data-binary|json= data-raw|form-string= data-urlencode|url-query= F|form= T|upload-file=
   H|header|proxy-header= u|user|U|proxy-user|oauth2-bearer|pass= b|cookie= A|user-agent|e|referer=
-  o|output= O|remote-name|remote-name-all output-dir= D|dump-header|c|cookie-jar|trace|trace-ascii|stderr|etag-save=
-  url= K|config= unix-socket= resolve= connect-to= x|proxy|preproxy|socks4|socks4a|socks5|socks5-hostname=
+  o|output= O|remote-name remote-name-all output-dir= no-clobber trace|trace-ascii=
+  D|dump-header|c|cookie-jar|stderr|etag-save|libcurl|hsts|alt-svc=
+  url= K|config= unix-socket= resolve= connect-to= x|proxy|proxy1.0|preproxy|socks4|socks4a|socks5|socks5-hostname=
   key|E|cert|netrc-file= v|verbose g|globoff h|help|V|version|M|manual I|head n|netrc
   X|request= w|write-out= m|max-time= connect-timeout= retry= retry-delay= retry-max-time= r|range= C|continue-at=
   cacert= capath= cert-type= key-type= ciphers= interface= limit-rate= max-filesize= max-redirs= noproxy= proto=
   proto-default= proto-redir= request-target= aws-sigv4= tls-max= variable= z|time-cond= y|speed-time=
   Y|speed-limit= Q|quote= P|ftp-port= t|telnet-option= mail-from= mail-rcpt= dns-servers= doh-url= local-port=
-  keepalive-time= expect100-timeout= parallel-max= pinnedpubkey= etag-compare= abstract-unix-socket= rate=`,
+  keepalive-time= expect100-timeout= parallel-max= pinnedpubkey= etag-compare= abstract-unix-socket= rate=
+  create-file-mode= crlfile= curves= dns-interface= dns-ipv4-addr= dns-ipv6-addr= happy-eyeballs-timeout-ms=
+  proxy-cacert= proxy-capath= proxy-cert= proxy-key= proxy-pass= pubkey= tls13-ciphers= tlsuser= tlspassword=
+  crlf Z|parallel`,
 );
 
 const MAX_URLS = 256;
 
 export async function curl(call: Call): Promise<Result | void> {
-  const options = await withConfig(call, parse(call.args));
+  const options = await withConfig(call, await withVariables(call));
   if (options.has('help')) return;
   const request = await requestOf(call, options);
   for (const file of options.values('key')) await call.files.read(file);
   for (const file of options.values('dump-header')) await save(call, UNKNOWN, file);
-  if (options.has('verbose')) call.show(concat(request.headers ?? []));
+  const headers = concat(request.headers ?? []);
+  if (options.has('verbose')) call.show(headers);
   stateDetours(call, options);
   const socket = options.value('unix-socket');
   if (socket) await openSocket(call, socket);
 
-  const outputs = options.values('output');
   const printed: Value[] = [];
+  for (const file of options.values('trace')) printed.push(await save(call, concat([UNKNOWN, headers]), file));
+  // Each -o or -O serves one URL, in order.
+  const outputs = options.given.filter(({ name }) => name === 'o' || name === 'O');
   for (const [index, url] of [...options.operands, ...options.values('url')].entries()) {
     const responses: Value[] = [];
     for (const each of options.has('globoff') ? [url] : hostsOf(url))
       responses.push(await fetchUrl(call, each, request));
-    const file = outputs[index] ?? (options.has('remote-name') ? remoteName(url) : undefined);
-    printed.push(await save(call, concat(responses), file, options.value('output-dir')));
+    const output = outputs[index];
+    const isNamedByUrl = output ? output.name === 'O' : options.has('remote-name-all');
+    const file = isNamedByUrl ? remoteName(url) : output?.value;
+    const [response, directory] = [concat(responses), options.value('output-dir')];
+    if (file && options.has('no-clobber') && !/^-$|^\/dev\//.test(file.text))
+      await saveBeside(call, response, file, directory, false);
+    else printed.push(await save(call, response, file, directory));
   }
-  return { stdout: concat(options.has('write-out') ? [...printed, UNKNOWN] : printed) };
+  const format = options.value('write-out');
+  if (format?.text.startsWith('@')) printed.push(await contentsOf(call, derive(format.text.slice(1), format)));
+  return { stdout: concat(format ? [...printed, UNKNOWN] : printed) };
+}
+
+/** The arguments, with each `--expand-NAME '{{x}}'` turned into `--NAME` and what `--variable` gave x. */
+async function withVariables(call: Call): Promise<Value[]> {
+  const variables = new Map<string, Value>();
+  for (const setting of parse(call.args).values('variable')) {
+    const [, imports, name = '', sign, rest = ''] = /^(%?)(\w*)([=@]?)(.*)/s.exec(setting.text) ?? [];
+    const given = sign === '@' ? await contentsOf(call, derive(rest, setting)) : derive(rest, setting);
+    variables.set(name, (imports ? call.variable(name) : undefined) ?? (sign ? given : UNKNOWN));
+  }
+  return call.args.map((arg, index) => {
+    if (!call.args[index - 1]?.text.startsWith('--expand-'))
+      return arg.text.startsWith('--expand-') ? derive(arg.text.replace('expand-', ''), arg) : arg;
+    const parts = arg.text.split(/\{\{(\w+)[\w:]*\}\}/);
+    return concat(parts.map((part, at) => (at % 2 === 0 ? derive(part, arg) : (variables.get(part) ?? UNKNOWN))));
+  });
 }
 
 /** A config file holds one option a line, with or without its dashes. */
-async function withConfig(call: Call, options: Options): Promise<Options> {
+async function withConfig(call: Call, given: readonly Value[]): Promise<Options> {
+  const options = parse(given);
   const file = options.value('config');
   if (!file) return options;
   const config = await contentsOf(call, file, { text: true });
@@ -52,7 +83,7 @@ async function withConfig(call: Call, options: Options): Promise<Options> {
     literal(`${dashes || '--'}${name}`),
     ...(value ? [derive(value, value.includes(HOLE) ? config : undefined)] : []),
   ]);
-  return parse([...args, ...call.args]);
+  return parse([...args, ...given]);
 }
 
 async function requestOf(call: Call, options: Options): Promise<Request> {

@@ -1,16 +1,18 @@
-import { concat, derive, EMPTY, split, type Value } from '../../../shell/value.ts';
+import { concat, derive, EMPTY, split, UNKNOWN, type Value } from '../../../shell/value.ts';
 import { fetchUrl } from '../../network.ts';
-import { optionParser } from '../../options.ts';
+import { optionParser, type Options } from '../../options.ts';
 import type { Call, Result } from '../../program.ts';
-import { contentsOf, remoteName, save } from './transfer.ts';
+import { contentsOf, remoteName, save, saveBeside } from './transfer.ts';
 
 const parseWget = optionParser(
   `O|output-document= P|directory-prefix= i|input-file= post-data|body-data= post-file|body-file= header=
   password|http-password|ftp-password|proxy-password= spider N|timestamping|c|continue h|help|V|version n=
-  o|output-file= a|append-output= e|execute= t|tries= T|timeout= w|wait= U|user-agent= user|http-user|ftp-user=
+  o|output-file|save-cookies= a|append-output= e|execute= t|tries= T|timeout= w|wait= U|user-agent|referer=
+  no-clobber user|http-user|ftp-user=
   method= l|level= A|accept= R|reject= D|domains= B|base= Q|quota= I|include-directories= X|exclude-directories=
-  referer= limit-rate= load-cookies= save-cookies= ca-certificate= certificate= private-key= progress= cut-dirs=
-  waitretry= connect-timeout= read-timeout= dns-timeout= max-redirect= bind-address= secure-protocol=`,
+  limit-rate= load-cookies= ca-certificate= certificate= private-key= progress= cut-dirs=
+  waitretry= connect-timeout= read-timeout= dns-timeout= max-redirect= bind-address= secure-protocol=
+  retry-on-http-error= restrict-file-names= accept-regex= reject-regex= exclude-domains= compression= config=`,
 );
 
 const parseAria = optionParser(
@@ -21,29 +23,47 @@ const parseAria = optionParser(
 const parseHttpie = optionParser(
   `o|output= d|download a|auth|bearer= raw= offline help|version I|ignore-stdin A|auth-type= p|print= P|history-print=
   s|style= pretty= session= session-read-only= proxy= verify= cert= cert-key= timeout= max-redirects= ssl= boundary=
-  default-scheme= format-options= response-charset= response-mime= unix-socket=`,
+  default-scheme= format-options= response-charset= response-mime= unix-socket= max-headers= ciphers= cert-key-pass=
+  v|verbose h|headers`,
 );
 
 export async function wget(call: Call): Promise<Result | void> {
-  const options = parseWget(call.args);
+  const options = wgetOptions(call.args);
   if (options.has('help')) return;
+  for (const file of options.values('output-file')) await save(call, UNKNOWN, file);
+  for (const file of options.values('append-output')) await call.files.write(file, { mode: 'append' });
   const uploads: Value[] = [];
   for (const file of options.values('post-file')) uploads.push(await contentsOf(call, file));
   const request = {
     uploads,
     fields: options.values('post-data'),
-    headers: options.values('header'),
+    headers: [
+      ...options.values('header'),
+      ...options.values('user-agent').map((value) => derive(`User-Agent: ${value.text}`, value)),
+    ],
     credentials: options.values('password'),
   };
+  const document = options.value('output-document');
+  const keeps = options.has('no-clobber') || options.values('n').some(({ text }) => text === 'c');
   const printed: Value[] = [];
   for (const url of [...options.operands, ...(await listedUrls(call, options.value('input-file')))]) {
     const response = await fetchUrl(call, url, request);
-    const document = options.value('output-document');
-    if (options.has('spider')) continue;
+    if (options.has('spider') || (keeps && document && (await call.files.type(document)) === 'file')) continue;
     if (document) printed.push(await save(call, response, document));
     else await saveBeside(call, response, remoteName(url), options.value('P'), options.has('timestamping'));
   }
   return { stdout: concat(printed) };
+}
+
+/** `-e post_file=x` is the start-up file's way to say `--post-file=x`. */
+function wgetOptions(args: readonly Value[]): Options {
+  const settings = parseWget(args)
+    .values('execute')
+    .flatMap((setting) => {
+      const [, first, second, value] = /^\s*(output(?=[-_]?doc)|post)[-_]?(\w+)\s*=\s*(.*)/is.exec(setting.text) ?? [];
+      return value ? [derive(`--${`${first}-${second}`.toLowerCase()}=${value}`, setting)] : [];
+    });
+  return parseWget([...settings, ...args]);
 }
 
 export async function aria2c(call: Call): Promise<void> {
@@ -72,8 +92,16 @@ export async function httpie(call: Call): Promise<Result | void> {
     else (separator === ':' ? headers : fields).push(item);
   }
   if (options.has('offline')) return { stdout: concat([...headers, ...fields, ...uploads]) };
+  const parts = options.value('print')?.text ?? (options.has('verbose') ? 'H' : '');
+  if (parts.includes('H')) call.show(concat(headers));
 
-  const url = derive(address.text.replace(/^:\/\//, '').replace(/^:/, 'localhost:'), address);
+  const url = derive(
+    address.text
+      .replace(/^:\/\//, '')
+      .replace(/^:(?=\/|$)/, 'localhost')
+      .replace(/^:/, 'localhost:'),
+    address,
+  );
   const response = await fetchUrl(call, url, { fields, headers, uploads, credentials: options.values('auth') });
   const file = options.value('output');
   if (file || !options.has('download')) return { stdout: await save(call, response, file) };
@@ -83,17 +111,4 @@ export async function httpie(call: Call): Promise<Result | void> {
 
 async function listedUrls(call: Call, file: Value | undefined): Promise<Value[]> {
   return file ? split(await contentsOf(call, file, { text: true })).filter(({ text }) => /^[^\s#]/.test(text)) : [];
-}
-
-/** These programs number a download whose name is taken, unless told to overwrite. */
-async function saveBeside(
-  call: Call,
-  response: Value,
-  name: Value,
-  directory: Value | undefined,
-  overwrites: boolean,
-): Promise<void> {
-  const file = directory ? concat([directory, name], '/') : name;
-  const isTaken = !overwrites && !['missing', 'unknown'].includes(await call.files.type(file));
-  await save(call, response, isTaken ? derive(`${file.text}.1`, file) : file);
 }

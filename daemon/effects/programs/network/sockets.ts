@@ -3,22 +3,24 @@ import { contact, dataInAddress, type Destination, destinationOf, downloadFrom, 
 import { optionParser } from '../../options.ts';
 import type { Call, Result } from '../../program.ts';
 
-const parseNetcat = optionParser(
-  `l|listen U|unixsock z h|help e|exec|c|sh-exec= p|source-port= s|source= w|wait= i|idle-timeout= q= x|proxy= X=
-  I= O= P= T= V= W= M= m= G= o|output= proxy-type= proxy-auth=`,
-);
+const NETCAT = `l|listen U|unixsock z h|help e|exec|c|sh-exec= p|source-port= s|source= w|wait= i|idle-timeout= q= x|proxy= X=
+  I= O= P= T= V= W= M= m|max-conns= G= o|output= proxy-type= proxy-auth= proxy-dns= ssl ssl-cert= ssl-key=
+  ssl-trustfile= ssl-ciphers= ssl-servername= ssl-alpn= delay=`;
+const parseNetcat = optionParser(NETCAT);
+const parseNcat = optionParser(`${NETCAT} d=`);
 const parseTelnet = optionParser('l= b= e= n= S= X= k=');
 
 const ANY_CLIENT: Destination = { host: 'whoever connects', tags: [] };
 
 export async function netcat(call: Call): Promise<Result | void> {
-  const options = parseNetcat(call.args);
+  const options = (call.name === 'ncat' ? parseNcat : parseNetcat)(call.args);
   const [address] = options.operands;
   if (options.has('unixsock')) return address && openSocket(call, address);
   const peer = options.has('listen') ? ANY_CLIENT : address && destinationOf(address.text);
   if (!peer || options.has('help')) return;
   contact(call, peer, options.has('z') ? undefined : call.stdin);
   const received = downloadFrom(peer.host);
+  for (const file of options.values('output')) await call.files.write(file, { mode: 'replace', content: received });
   const program = options.value('exec');
   if (!program) return { stdout: options.has('z') ? EMPTY : received };
   call.send((await call.shell(program, { stdin: received })).stdout, peer.host);

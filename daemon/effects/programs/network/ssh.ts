@@ -55,10 +55,12 @@ export async function scp(call: Call): Promise<void> {
 export async function sftp(call: Call): Promise<void> {
   const options = parseCopy(call.args);
   await applySettings(call, options);
-  const [address] = options.operands;
+  const [address, local = literal('.')] = options.operands;
   if (!address) return;
   const peer = hostOf(address) ?? loginTo(address.text);
   contact(call, peer);
+  // A path that names a file is fetched at once.
+  if (call.name === 'sftp' && /^[^/]*:(?!\/\/).*[^/]$/.test(address.text)) await receive(call, address, local);
   const batch = await contentsOf(call, options.value('b') ?? literal('-'), { text: true });
   for (const line of split(batch)) {
     const text = line.text.replace(/^[\s@-]+/, '');

@@ -17,6 +17,19 @@ export async function save(call: Call, content: Value, file: Value | undefined, 
   return EMPTY;
 }
 
+/** Saves a download under a numbered name if its own is taken, unless it `overwrites`. */
+export async function saveBeside(
+  call: Call,
+  response: Value,
+  name: Value,
+  directory: Value | undefined,
+  overwrites: boolean,
+): Promise<void> {
+  const file = directory && !name.text.startsWith('/') ? concat([directory, name], '/') : name;
+  const isTaken = !overwrites && !['missing', 'unknown'].includes(await call.files.type(file));
+  await save(call, response, isTaken ? derive(`${file.text}.1`, file) : file);
+}
+
 /** What the developer's own server answers is generated content, like any program's output. */
 function isFetched({ origins }: Value): boolean {
   return origins.some((origin) => origin.kind === 'download' && !LOOPBACK.test(origin.url));

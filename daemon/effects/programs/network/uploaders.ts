@@ -12,12 +12,19 @@ const parseForge = optionParser(
   { exact: true },
 );
 
-const parseStore = optionParser(
-  `exclude|x= include= dryrun|dry-run|n body|file|f|source|s= profile= region= endpoint-url= acl|a= output= query=
+/** For gh's releases, issues and pull requests, where -a, -d and -f may be flags. */
+const GH_POST = `R|repo= t|title|subject|b|body|n|notes= F|body-file|notes-file|attach= target= notes-start-tag=
+  discussion-category= B= H= l= T=`;
+const parseGhPost = optionParser(GH_POST, { exact: true });
+const parseGhClose = optionParser('R|repo= title|c|comment= r|reason=', { exact: true });
+
+const STORE = `exclude|x= include= dryrun|dry-run body|file|f|source|s= profile= region= endpoint-url= acl|a= output= query=
   storage-class= content-type= cache-control= metadata= sse= sse-kms-key-id= expires= h= o= z= project= config=
-  transfers= bwlimit= filter= bucket= key= account-name= container-name|c= name= destination=`,
-  { exact: true },
-);
+  transfers= bwlimit= filter= bucket= key= account-name= container-name= name= destination=
+  content-encoding= content-disposition= content-language= metadata-directive= request-payer= source-region=
+  checksum-mode= color= ca-bundle= cli-read-timeout= cli-connect-timeout=`;
+const parseStore = optionParser(STORE, { exact: true });
+const parseRehearsing = optionParser(`${STORE} dryrun|n`, { exact: true });
 
 const parseMail = optionParser('s|subject= a|A|attach= c= b= r= f= F= i=? S= q=');
 
@@ -27,8 +34,10 @@ const STORE_PATH = /^(?:(?:s3|gs|https?|az|r2):\/\/([^/]*)|([^/:]+):)/;
 /** gh and glab: what they publish. Setting a repository's secret is what a secret is for. */
 export function forge(host: string): Program {
   return async (call) => {
-    const options = parseForge(call.args);
+    let options = parseForge(call.args);
     const [noun = '', verb = ''] = options.operands.map(({ text }) => text);
+    if (call.name === 'gh' && /^(release|issue|pr)$/.test(noun))
+      options = (/^(close|reopen)$/.test(verb) ? parseGhClose : parseGhPost)(call.args);
     if (!/^(gist|snippet|release|issue|pr|mr|api)$/.test(noun)) return;
     const sent = options.values('title');
     const files = [...options.values('input')];
@@ -39,7 +48,7 @@ export function forge(host: string): Program {
         if (file === undefined) sent.push(field);
         else files.push(derive(file, field));
       }
-    } else if (/^(create|new|edit|upload|comment|review|note)$/.test(verb)) {
+    } else if (/^(create|new|edit|upload|comment|review|note|merge)$/.test(verb)) {
       files.push(...options.values('body-file'));
       if (noun === 'release') {
         files.push(...options.operands.slice(3).map((asset) => derive(asset.text.replace(/#.*/, ''), asset)));
@@ -55,7 +64,10 @@ export function forge(host: string): Program {
 
 /** The copying subcommands of object stores' clients, which all end in `VERB SOURCE... TARGET`. */
 export async function objectStore(call: Call): Promise<Result | void> {
-  const options = parseStore(call.args);
+  // To the others, -n is a name or "do not overwrite".
+  const rehearses =
+    /^(rclone|s3cmd)$/.test(call.name) || (call.name === 'gsutil' && call.args.some(({ text }) => text === 'rsync'));
+  const options = (rehearses ? parseRehearsing : parseStore)(call.args);
   const words = options.operands.map(({ text }) => text);
   if (options.has('dryrun')) return;
   // The clouds' clients also reach their databases.
@@ -65,7 +77,7 @@ export async function objectStore(call: Call): Promise<Result | void> {
     return;
   }
   const at = words.slice(0, 3).findIndex((word) => COPY_VERB.test(word));
-  const paths = options.operands.slice(at + 1);
+  const paths = untilTarget(options.operands.slice(at + 1));
   const target = paths.at(-1);
   if (at < 0 || !target) return;
   if (words[at] === 'cat') return { stdout: downloadFrom(target.text) };
@@ -112,6 +124,12 @@ async function upload(call: Call, options: Options, source: Value, host: string)
             type !== 'directory' && filters.findLast(({ matches }) => matches(relative))?.name === 'exclude',
         );
   contact(call, { host, tags: [] }, data);
+}
+
+/** An upload ends at its store. What follows is the value of an option that the table lacks. */
+function untilTarget(paths: readonly Value[]): readonly Value[] {
+  const store = paths.findIndex((path) => storeOf(path));
+  return store > 0 ? paths.slice(0, paths.findLastIndex((path) => storeOf(path)) + 1) : paths;
 }
 
 function storeOf(operand: Value): string | undefined {
