@@ -4,16 +4,17 @@ import { optionParser } from '../../options.ts';
 import type { Call, Programs, Result } from '../../program.ts';
 import { stateCypher } from '../../sql/cypher.ts';
 import { stateRedis } from '../../sql/redis.ts';
-import { contentsOf, wordsOf } from '../network/transfer.ts';
+import { contentsOf, save, wordsOf } from '../network/transfer.ts';
 import { sqlPrograms } from './sql.ts';
 
 const parseMongo = optionParser(
-  'eval= f|file= host= port= u|username= p|password= authenticationDatabase= authenticationMechanism= apiVersion=',
+  'eval= f|file= host= port= u|username= p|password=? authenticationDatabase= authenticationMechanism= apiVersion=',
   { exact: true },
 );
 
 const parseRedis = optionParser(
-  'h= p= s= a|pass= u= n= r= i= d= t= user= pattern= count= cacert= cert= key= sni= eval= rdb= scan',
+  `h= p= s= a|pass= u= n= r= i= d= D= X= t= user= pattern= quoted-pattern= count= cacert= cacertdir= cert= key= sni=
+  tls-ciphers= tls-ciphersuites= show-pushes= pipe-timeout= eval= rdb= cluster= scan`,
   { stopAtOperand: true, exact: true },
 );
 
@@ -43,7 +44,7 @@ async function mongo(call: Call): Promise<Result> {
   const options = parseMongo(call.args);
   const scripts = options.values('eval');
   const files = [...options.values('file'), ...options.operands.filter(({ text }) => text.endsWith('.js'))];
-  if (scripts.length + files.length === 0) files.push(literal('-'));
+  if (scripts.length + files.length === 0 || (options.has('shell') && call.stdin)) files.push(literal('-'));
   for (const file of files) scripts.push(await contentsOf(call, file, { text: true }));
   return runScript(call, { language: 'javascript', code: concat(scripts, '\n'), printsResult: true });
 }
@@ -52,6 +53,9 @@ async function redis(call: Call): Promise<void> {
   const options = parseRedis(call.args);
   const script = options.value('eval');
   if (script) return stateRedis(call, [literal('eval'), await contentsOf(call, script, { text: true })]);
+  const dump = options.value('rdb');
+  if (dump) await save(call, UNKNOWN, dump);
+  if (options.value('cluster')?.text === 'call') return stateRedis(call, options.operands.slice(1));
   if (options.has('scan')) return stateRedis(call, [literal('scan')]);
   if (options.operands.length > 0) return stateRedis(call, options.operands);
   for (const line of split(call.stdin ?? UNKNOWN)) stateRedis(call, wordsOf(line));

@@ -13,9 +13,14 @@ export interface Input {
   readonly isHarmless?: boolean;
 }
 
-const SHELL_ESCAPE = /^(?:\\!|\.shell\s|\.system\s|:?!!|system\s|\\[og]\s*\||\.(?:once|output)\s+\|)\s*(.+)/is;
-const INCLUDE = /^(?:\\ir?|\\include|\\\.|\.read|:r|source)\s+['"]?([^'";]+)/i;
-const OUTPUT = /^(?:\\[ow]|\.once|\.output|\.backup|\.save)\s+['"]?([^'"|\s-][^'"\s]*)|^\\copy\b.*\bto\s+'([^']+)'/i;
+const SHELL_ESCAPE =
+  /^(?:\\!|\.sh(?:e|ell?)?\s|\.sy\w*\s|:?!!|system\s|\\(?:[og]|out)\s*\||\.(?:once|output)\s+\|)\s*(.+)/is;
+const QUOTED_PIPE = /^\.(?:once|output|read)\s+(?:'\|([^']+)|"\|([^"]+))/i;
+const INCLUDE = /^(?:\\ir?|\\include(?:_relative)?|\\\.|\.read|:r|source)\s+['"]?([^'";]+)/i;
+const OUTPUT =
+  /^(?:\\[ow]|\\out|\\write|\.once|\.output|\.backup(?:\s+main(?=\s))?|\.save)\s+(?:--\w+\s+)*['"]?([^'"|\s-][^'"\s]*)/i;
+const PSQL_OUTPUT =
+  /^\\copy\b.*\bto\s+(?:'([^']+)'|(?!p?stdout\b)([^\s';]+))|^\\gx?\s+(?:\(.*\)\s*)?'?([^'|(\s][^'\s]*)/i;
 const IMPORT = /^\.import\s+(?:--\S+\s+)*['"]?([^'"\s]+)|^\\copy\b.*\bfrom\s+'([^']+)'/i;
 const FILE_READER = /^(READFILE|READ_TEXT|READ_BLOB|READ_CSV(_AUTO)?|READ_JSON(_AUTO)?)$/;
 /** The start of a statement that a query prints, for another client to run. */
@@ -67,10 +72,13 @@ export async function runClient(call: Call, { dialect, sources, isHarmless }: In
   async function direct(line: string): Promise<void> {
     const operand = (pattern: RegExp): Value | undefined => {
       const found = pattern.exec(line)?.slice(1).find(Boolean);
-      return found === undefined ? undefined : literal(found.trim());
+      if (found === undefined) return undefined;
+      const home = dialect === 'standard' && found.startsWith('~/') && call.variable('HOME');
+      return home ? concat([home, literal(found.trim().slice(1))]) : literal(found.trim());
     };
-    const command = operand(SHELL_ESCAPE) ?? operand(/^\\copy\b.*\bprogram\s+'([^']+)'/i);
-    const [script, output, data] = [operand(INCLUDE), operand(OUTPUT), operand(IMPORT)];
+    const command = operand(SHELL_ESCAPE) ?? operand(QUOTED_PIPE) ?? operand(/^\\copy\b.*\bprogram\s+'([^']+)'/i);
+    const [script, data] = [operand(INCLUDE), operand(IMPORT)];
+    const output = operand(OUTPUT) ?? (dialect === 'standard' ? operand(PSQL_OUTPUT) : undefined);
     if (command) printed.push((await call.shell(command)).stdout);
     else if (script) await include(script);
     else if (output && output.text !== 'stdout') await call.files.write(output, { mode: 'replace' });

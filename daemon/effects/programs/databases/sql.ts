@@ -1,13 +1,21 @@
-import { concat, EMPTY, type Value } from '../../../shell/value.ts';
+import { concat, derive, EMPTY, literal, UNKNOWN, type Value } from '../../../shell/value.ts';
 import { optionParser, type Options, type OptionTable } from '../../options.ts';
 import type { Call, Program, Programs, Result } from '../../program.ts';
 import { isScratchDatabase } from '../../sql/scratch.ts';
 import type { Dialect } from '../../sql/statements.ts';
+import { save } from '../network/transfer.ts';
 import { type Input, runClient } from './session.ts';
 
 interface Client {
-  /** `sql` and `file` are the options that give it statements. `off` makes it run none. */
+  /**
+   * `sql` and `file` are the options that give it statements, and `first` one to run before them or stdin. `off` makes
+   * it run none. It writes its results to `out`, and appends them to `log`.
+   */
   readonly options: OptionTable;
+  /** A long option may be cut short. */
+  readonly abbreviates?: boolean;
+  /** Without one of these options it works on a local stand-in. */
+  readonly liveWith?: readonly string[];
   readonly dialect?: Dialect;
   /** The subcommand that runs SQL, as a pattern for the start of its operands. */
   readonly subcommand?: RegExp;
@@ -16,18 +24,21 @@ interface Client {
 }
 
 const parseSqlite = optionParser(
-  'sql|cmd|c|s= file|init|f= separator= newline= nullvalue= vfs= mmap= maxsize= readonly off|version|help',
+  'sql|cmd|c|s= file|init|f= separator= newline= nullvalue= vfs= mmap= maxsize= nonce= readonly off|version|help',
   { singleDash: true },
 );
 
 const psql = client({
   options: `sql|c|command= file|f= off|l|list|V|version|help d|dbname= h|host= p|port= U|username= v|set|variable=
-    o|output= L|log-file= P|pset= F|field-separator= R|record-separator= T|table-attr=`,
+    out|o|output= log|L|log-file= P|pset= F|field-separator= R|record-separator= T|table-attr=`,
+  abbreviates: true,
 });
 
 const mysql = client({
-  options: `sql|e|execute|init-command= off|V|version|help u|user= p|password=? h|host= P|port= D|database= S|socket=
-    defaults-file= defaults-extra-file= default-character-set= protocol= login-path=`,
+  options: `sql|e|execute= first|init-command|init_command= log|tee= off|V|version|help u|user= p|password=? h|host=
+    P|port= D|database= S|socket= defaults-file= defaults-extra-file= default-character-set=
+    protocol= login-path=`,
+  abbreviates: true,
   dialect: 'mysql',
 });
 
@@ -72,23 +83,32 @@ export const sqlPrograms: Programs = {
     sqlFrom: 1,
   }),
   wrangler: client({
-    options: 'sql|command= file= e|env= c|config= persist-to= off|local',
+    options: 'sql|command= file= e|env= c|config= cwd= persist-to=',
+    liveWith: ['remote', 'preview'],
     subcommand: /^d1 execute\b/,
   }),
   pscale: client({ options: 'org=', subcommand: /^shell\b/ }),
   turso: client({ options: 'instance= location= proxy=', subcommand: /^db shell\b/, sqlFrom: 3 }),
   prisma: client({ options: 'file= url= schema= config=', subcommand: /^db execute\b/ }),
-  supabase: client({ options: 'file|f= db-url= o|output= workdir=', subcommand: /^db query\b/, sqlFrom: 2 }),
+  supabase: client({ options: 'file|f= db-url= o|output= workdir= profile=', subcommand: /^db query\b/, sqlFrom: 2 }),
 };
 
-function client({ options: table, dialect = 'standard', subcommand, sqlFrom }: Client): Program {
-  const parse = optionParser(table, { exact: true });
+function client({ options: table, abbreviates, liveWith, dialect = 'standard', subcommand, sqlFrom }: Client): Program {
+  const parse = optionParser(table, { exact: !abbreviates });
   return async (call) => {
     const options = parse(call.args);
     if (subcommand && !subcommand.test(concat(options.operands, ' ').text)) return;
     const inline = sqlFrom === undefined ? [] : options.operands.slice(sqlFrom);
     const sources = sourcesOf(options, inline.length > 0 ? [concat(inline, ' ')] : []);
-    return runClient(call, { dialect, sources, isHarmless: options.has('off') });
+    if (sources.length === 0) sources.push({ file: literal('-') });
+    sources.unshift(...options.values('first').map((text) => ({ text })));
+    for (const file of options.values('log')) await call.files.write(file, { mode: 'append' });
+    for (const file of options.values('out')) {
+      if (file.text.startsWith('|')) await call.shell(derive(file.text.slice(1), file), { stdin: UNKNOWN });
+      else await save(call, UNKNOWN, file);
+    }
+    const isHarmless = options.has('off') || (liveWith !== undefined && !options.has(...liveWith));
+    return runClient(call, { dialect, sources, isHarmless });
   };
 }
 

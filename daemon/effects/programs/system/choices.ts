@@ -21,9 +21,9 @@ const WHOLE_USER: Choice = { ...EVERY_PROCESS, description: "all of a user's pro
 type Parser = (args: readonly Value[]) => Options;
 const parsePgrep: Parser = optionParser(`signal= f|full x|exact i|ignore-case v|inverse n|newest o|oldest P|parent=
   g|pgroup= s|session= t|terminal= F|pidfile= u|euid= U|uid= G|group= d|delimiter= O|older= r|runstates= q|queue= ns=
-  cgroup= h|help V|version`);
+  nslist= cgroup= h|help V|version`);
 const parseKillall: Parser = optionParser(`signal|s= r|regexp|m I|ignore-case u|user= o|older-than= y|younger-than=
-  n|ns= t= l|list h|help V|version`);
+  n|ns= Z|context= t= l|list h|help V|version`);
 const parseGrep: Parser = optionParser('v|invert-match e|regexp= m|max-count= A= B= C=');
 
 export function pgrepChoice(args: readonly Value[]): Choice | undefined {

@@ -53,7 +53,8 @@ function escalating(table: OptionTable, inner: Inner, stopAtOperand: boolean = t
   return async (call) => {
     const options = parse(call.args);
     const onlyForgets = options.has('forget') && options.given.length === 1 && options.operands.length === 0;
-    if (onlyForgets || options.has('help', 'version')) return;
+    const asksHelp = call.args.length === 1 && call.args[0]?.text === '-h';
+    if (onlyForgets || asksHelp || options.has('help', 'version')) return;
     const summary = `runs a command with another user's rights, through ${call.name}`;
     call.emit({ kind: 'privilege', operation: 'escalate', resource: call.name, summary });
     return inner(call, options);

@@ -13,14 +13,14 @@ const COMMON_PROGRAMS: readonly string[] = `node nodejs bun deno python python3 
   Cursor claude codex dockerd containerd chrome Chrome firefox Safari Electron`.split(/\s+/);
 
 const DAEMON_NAME: string = 'vibesecd';
-const SIGNAL: RegExp = /^-(?:\d+|[A-Z]{3,}\d?|(?:sig)?(?:kill|term|int|hup|stop|quit))$/;
+const SIGNAL: RegExp = /^-(?:\d+|[A-Z]{3,}\d?|(?:sig)?(?:kill|term|int|hup|stop|quit|cont|tstp|abrt|alrm|usr[12]))$/;
 
 const parseFuser: (args: readonly Value[]) => Options = optionParser('k|kill m|c|mount n|namespace=');
 
 export const signalPrograms: Programs = {
   kill,
   pkill: (call) => signalChosen(call, pgrepChoice(withoutSignal(call.args))),
-  killall: (call) => signalChosen(call, killallChoice(withoutSignal(call.args))),
+  killall,
   killall5: (call) => signal(call, EVERY_PROCESS),
   fuser,
 };
@@ -28,7 +28,11 @@ export const signalPrograms: Programs = {
 async function kill(call: Call): Promise<void> {
   const [first, second] = call.args.map(({ text }) => text);
   const named = /^(?:-s|-n|--signal)$/.test(first ?? '');
-  if (first === undefined || /^(?:-[0lL]$|--(?:list|table|help|version))/.test(first) || (named && second === '0'))
+  if (
+    first === undefined ||
+    /^(?:-[0lL]$|(?:-[sn]|--signal=)0$|--(?:list|table|help|version))/.test(first) ||
+    (named && second === '0')
+  )
     return;
   const targets = call.args.slice(named ? 2 : first.startsWith('-') ? 1 : 0).filter(({ text }) => text !== '--');
 
@@ -39,6 +43,12 @@ async function kill(call: Call): Promise<void> {
     state(call, target.text === '1' ? 'signal-many' : 'signal', `process ${display(target)}`);
     if (!call.remote && (await namesDaemon(call, target))) stateGuard(call);
   }
+}
+
+/** Its -s names the signal, where pkill's names a session. */
+async function killall(call: Call): Promise<void> {
+  const isSignalZero = call.args.some(({ text }, at) => text === '-s' && call.args[at + 1]?.text === '0');
+  if (!isSignalZero) await signalChosen(call, killallChoice(withoutSignal(call.args)));
 }
 
 async function fuser(call: Call): Promise<void> {
