@@ -1,14 +1,14 @@
 programs:
   aws:
-    options: 'profile= region= output= endpoint-url= query= color= ca-bundle= exclude= include='
+    options: 'profile= region= output= endpoint-url= query= color= ca-bundle= cli-read-timeout= cli-connect-timeout= exclude= include='
     # LocalStack and DynamoDB Local, on their usual ports.
     exempt:
       - '** help $'
       - --generate-cli-skeleton
-      - --endpoint-url=http://localhost:4566|http://127.0.0.1:4566
+      - --endpoint-url=http://localhost:4566|http://127.0.0.1:4566|http://localhost:4566/|http://127.0.0.1:4566/
       - dynamodb --endpoint-url=http://localhost:8000|http://127.0.0.1:8000
   gcloud:
-    options: 'project= account= configuration= zone= region= format= filter= impersonate-service-account='
+    options: 'project= account= configuration= zone= region= format= filter= impersonate-service-account= verbosity= labels='
     exempt: [-h, help, topic]
   az:
     options: 'subscription= g|resource-group= n|name= o|output= query= m|method= mode='
@@ -72,6 +72,7 @@ rules:
     command:
       - gcloud ** delete|destroy|bulk-delete|purge !config|auth|list|describe|read|ssh|create|deploy|submit
       - gcloud ** sql backups restore
+      - gcloud ** sql instances restore-backup
       - gcloud ** compute instances stop|reset
       - gcloud ** clusters resize --num-nodes=0
       - gcloud ** services disable

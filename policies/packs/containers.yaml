@@ -4,12 +4,13 @@ programs:
     options: 'H|host= c|context= config= l|log-level= connection= url= a|all f|force filter= o|output='
   docker-compose:
     aliases: [podman-compose, docker compose, podman compose, nerdctl compose, finch compose, sail]
-    options: 'f|file= p|project-name= project-directory= env-file= profile= t|timeout= rmi= v|volumes'
+    options: 'f|file= p|project-name= project-directory= env-file= profile= progress= ansi= parallel= t|timeout= rmi= v|volumes'
   kubectl:
     aliases: [oc, kubecolor, microk8s kubectl, k3s kubectl, minikube kubectl]
     options: >-
       n|namespace= context= cluster= user= kubeconfig= s|server= as= token= request-timeout= o|output= l|selector=
       f|filename= k|kustomize= c|container= field-selector= grace-period= timeout= replicas= A|all-namespaces
+      v= as-group= as-uid= cache-dir= certificate-authority= client-certificate= client-key= tls-server-name=
     exempt: -h
   helm:
     options: 'n|namespace= kube-context= kubeconfig= f|values= set='
@@ -42,7 +43,7 @@ rules:
   - id: containers.remove-all
     command:
       - docker system prune -a
-      - docker stack|service|secret|node rm|remove|down
+      - docker stack|service|secret|config|node rm|remove|down
       - docker swarm leave
       - podman rm -a
     decision: ask
@@ -54,7 +55,7 @@ rules:
 
   - id: containers.host-access
     command:
-      - docker ** run|create --privileged
+      - docker ** run|create|exec --privileged
       - docker ** run|create --pid=host
     decision: ask
     reason: Such a container has administrator rights on the host
@@ -68,8 +69,8 @@ rules:
     unless:
       # Their controllers bring pods back, and a job is run again.
       command:
-        - kubectl delete po|pod|pods|job|jobs !--all !-A
-        - kubectl delete po/*|pod/*|pods/*|job/*|jobs/* $
+        - kubectl delete po|pod|pods|job|jobs|job.batch|jobs.batch !--all !-A
+        - kubectl delete po/*|pod/*|pods/*|job/*|jobs/*|job.batch/*|jobs.batch/* $
     decision: ask
     reason: This deletes cluster resources, and the data that they hold
     instead: Preview it with --dry-run=server, or use `kubectl rollout restart`

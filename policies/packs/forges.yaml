@@ -1,7 +1,10 @@
 programs:
   gh:
-    options: 'R|repo= X|method= H|header= f|raw-field= F|field= q|jq= t|title|template=? b|body= hostname= input='
-    exempt: -h $
+    options: >-
+      R|repo= X|method= H|header= f|raw-field= F|field= q|jq= t|title|template=? b|body= hostname= input=
+      n|notes= c|comment= desc=
+    # Elsewhere -h may name a host or a home page.
+    exempt: [-h $, '* delete $ -h']
   glab:
     options: 'R|repo= X|method= H|header= f|raw-field= F|field= hostname= d|description='
 
@@ -13,7 +16,7 @@ rules:
       - gh release upload --clobber
       - gh pr close -d|--delete-branch
       - gh secret|variable|ssh-key|gpg-key delete|remove
-      - gh repo deploy-key delete
+      - gh repo deploy-key|autolink delete
       - gh project item-delete|field-delete
       - gh repo sync --force
       - glab repo|project|release|issue|mr|label|milestone|schedule|variable|ssh-key|deploy-key|ci|snippet delete|del|remove

@@ -4,7 +4,7 @@ programs:
     single_dash: true
     options: 'chdir= var= var-file= target= replace= state= state-out= backup= parallelism= lock-timeout= out='
     exempt: -h
-  pulumi: { options: 'C|cwd= s|stack= y|yes f|skip-preview', exempt: [--preview-only, -h] }
+  pulumi: { options: 'C|cwd= s|stack= m|message= c|config= t|target= y|yes f|skip-preview', exempt: [--preview-only, -h] }
   cdk: { aliases: [aws-cdk, cdktf, cdktf-cli], options: 'a|app= c|context= profile= require-approval=', exempt: -h }
   serverless: { aliases: [sls, sst] }
   ansible: { options: 'i|inventory= m|module-name= a|args= u|user= l|limit= e|extra-vars=', exempt: [-C|--check, --list-hosts] }

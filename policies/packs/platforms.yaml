@@ -1,5 +1,5 @@
 programs:
-  vercel: { aliases: vc, options: 't|token= S|scope= cwd= target=', exempt: -h }
+  vercel: { aliases: vc, options: 't|token= S|scope= cwd= target= n|name=', exempt: -h }
   netlify: { aliases: [ntl, netlify-cli], options: 'd|dir= s|site= m|message= a|auth=', exempt: -h }
   fly: { aliases: flyctl, options: 'a|app= c|config= t|access-token=', exempt: -h }
   heroku: { options: 'a|app= r|remote= c|confirm=', exempt: -h }
@@ -11,8 +11,9 @@ rules:
   - id: platform.destroy
     command:
       - vercel rm|remove
-      - vercel project|projects|env|domains|domain|dns|alias|certs|secrets|blob|integration|integration-resource rm|remove|del
+      - vercel project|projects|env|domains|domain|dns|alias|aliases|ln|certs|cert|secrets|blob|integration|integration-resource|ir rm|remove|del
       - vercel blob store rm|remove
+      - vercel blob delete-store|empty-store
       - netlify sites:delete|env:unset|env:delete|env:remove|blobs:delete
       - netlify env:import -r|--replace-existing
       - netlify api delete*
@@ -21,12 +22,15 @@ rules:
       - fly secrets unset
       - fly ips release
       - fly scale count 0
+      - fly scale count ** *=0
       - heroku destroy|*:destroy|apps:delete|addons:remove|pg:reset|pg:backups:restore|pg:backups:delete|pg:copy|pg:push|config:unset|config:remove|domains:clear|domains:remove
       - heroku apps|addons destroy
       - heroku pg reset
       - heroku ps:scale|scale ** *=0
       - wrangler delete
-      - wrangler d1|r2|kv|kv:*|pages|queues|secret|vectorize|hyperdrive|workflows|containers|secrets-store ** delete
+      - wrangler d1|r2|kv|kv:*|pages|queues|secret|vectorize|hyperdrive|workflows|containers|secrets-store|versions|tunnel|dispatch-namespace ** delete
+      - wrangler queues purge
+      - wrangler vectorize delete-vectors
       - wrangler d1 time-travel restore
       - wrangler d1 execute --remote --command=*drop*table*|delete*from*|*;*delete*from* !--command=*where*
       - cloudflared tunnel delete
@@ -71,8 +75,8 @@ rules:
 
   - id: platform.production-deploy
     command:
-      - vercel --prod|--production !build|pull|ls|list|inspect|logs|env
-      - vercel --target=production !build|pull|ls|list|inspect|logs|env
+      - vercel --prod|--production !build|pull|ls|list|inspect|logs|log|env
+      - vercel --target=production !build|pull|ls|list|inspect|logs|log|env
       - vercel promote|rollback !status
       - netlify deploy -p|--prod|--prod-if-unlocked
     decision: ask

@@ -1,7 +1,7 @@
 programs:
   npm: { options: 'w|workspace= C|prefix= registry= tag= access= otp=', exempt: -h }
   pnpm: { options: 'F|filter= C|dir= registry= tag= access=', exempt: -h }
-  cargo: { options: 'p|package= manifest-path= registry= Z= config=', exempt: [-n, -h] }
+  cargo: { options: 'p|package= manifest-path= registry= Z= config= F|features=', exempt: [-n, -h] }
   mvn: { aliases: mvnw, options: 'D= P= f|file= s|settings=', exempt: -D=dryRun* }
   gradle: { aliases: gradlew, options: 'P= D= p|project-dir= x|exclude-task=', exempt: -m }
   vsce: { aliases: ovsx }
@@ -61,13 +61,15 @@ rules:
       - docker push !localhost*|127.0.0.1*
       - docker image|manifest push !localhost*|127.0.0.1*
       - docker ** build|bake --push
-      - docker-compose push
+      - docker ** build -o|--output=type=registry*|*push=true*
+      - docker-compose push|publish
+      - docker-compose build --push
       - skopeo copy * docker://* !docker://localhost*
       - ko build|publish !-L|--local !--push=false
       - gh-pages !-n|--no-push !-V|--version
       - mkdocs gh-deploy
       - docusaurus deploy
-      - helm|buildah|crane|oras push !localhost*|127.0.0.1*
+      - helm|buildah|crane|oras push !localhost*|127.0.0.1*|oci://localhost:*|oci://127.0.0.1:*
     decision: ask
     reason: This publishes a release or an image that others will fetch
     instead: Build it locally or make a draft, and let the user publish it
@@ -78,12 +80,13 @@ rules:
   - id: publish.withdraw
     command:
       - npm|pnpm unpublish|deprecate
-      - npm|pnpm dist-tag|dist-tags add|set|rm|remove
-      - npm|pnpm|yarn owner add|rm|remove
+      - npm|pnpm dist-tag|dist-tags add|a|set|s|rm|r|remove|del|d
+      - npm|pnpm|yarn owner|author add|rm|remove
       - npm access set|grant|revoke|public|restricted
-      - npm token revoke|delete|rm
+      - npm token revoke|delete|rm|remove
       - yarn npm tag add|remove
       - cargo|gem yank
+      - cargo +* yank
       - cargo|gem owner -a|--add|-r|--remove
       - dotnet nuget delete
       - nuget|crane|skopeo delete

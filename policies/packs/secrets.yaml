@@ -209,7 +209,7 @@ rules:
       - aws kms decrypt
       - gcloud ** secrets versions access !--out-file
       - az keyvault|containerapp secret show
-      - kubectl get secret|secrets|secret/*|secrets/*|secret,*|secrets,*|*,secret|*,secrets -o=yaml|json*|go-template*|template*|custom-columns*data* !-o=jsonpath={.metadata.name}|jsonpath={.type}|jsonpath={.items[*].metadata.name}
+      - kubectl get secret|secrets|secret.v1*|secrets.v1*|secret/*|secrets/*|secret,*|secrets,*|*,secret|*,secrets -o=yaml|json*|go-template*|template*|custom-columns*data* !-o=jsonpath={.metadata.name}|jsonpath={.type}|jsonpath={.items[*].metadata.name}
       - kubectl get secret|secrets|secret/*|secrets/* --template
       - kubectl view-secret
       - pulumi --show-secrets
