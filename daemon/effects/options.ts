@@ -38,9 +38,14 @@ export interface Options {
 interface Spec {
   readonly name: string;
   readonly takes: 'nothing' | 'value' | 'attached';
+  /** A flag with one long name. Several may be different options that a model treats alike. */
+  readonly isNegatable: boolean;
 }
 
-/** Compiles a table into a parser. An option that is not in the table is taken for a flag. */
+/**
+ * Compiles a table into a parser. An option that is not in the table is taken for a flag, and `--no-NAME` then takes back
+ * the flag NAME.
+ */
 export function optionParser(table: OptionTable, syntax: Syntax = {}): (args: readonly Value[]) => Options {
   let specs: Map<string, Spec> | undefined;
   return (args) => parse(args, (specs ??= compile(table)), syntax);
@@ -51,14 +56,15 @@ function compile(table: OptionTable): Map<string, Spec> {
   for (const entry of table.split(/\s+/).filter(Boolean)) {
     const takes = entry.endsWith('=?') ? 'attached' : entry.endsWith('=') ? 'value' : 'nothing';
     const spellings = entry.replace(/=\??$/, '').split('|');
-    const spec: Spec = { name: spellings[0] ?? '', takes };
+    const isNegatable = takes === 'nothing' && spellings.filter(({ length }) => length > 1).length === 1;
+    const spec: Spec = { name: spellings[0] ?? '', takes, isNegatable };
     for (const spelling of spellings) specs.set(spelling, spec);
   }
   return specs;
 }
 
 function parse(args: readonly Value[], specs: ReadonlyMap<string, Spec>, syntax: Syntax): Options {
-  const given: Given[] = [];
+  let given: Given[] = [];
   let operands: Value[] = [];
   let beforeDashes: number | undefined;
   let index = 0;
@@ -74,7 +80,10 @@ function parse(args: readonly Value[], specs: ReadonlyMap<string, Spec>, syntax:
       operands.push(arg);
       if (syntax.stopAtOperand) break;
     } else if (text.startsWith('--') || syntax.singleDash) {
-      given.push(longOption(arg, specs, syntax, next));
+      const option = longOption(arg, specs, syntax, next);
+      const undone = option.name.startsWith('no-') && !specs.has(option.name) && specs.get(option.name.slice(3));
+      if (undone && undone.isNegatable) given = given.filter(({ name }) => name !== undone.name);
+      given.push(option);
     } else {
       readCluster(arg, specs, next, given);
     }

@@ -18,7 +18,9 @@ export function markPrefix(paths: Paths): string {
 }
 
 export function newSessionId(): string {
-  return Math.floor(Math.random() * 16 ** 12).toString(16).padStart(12, '0');
+  return Math.floor(Math.random() * 16 ** 12)
+    .toString(16)
+    .padStart(12, '0');
 }
 
 /** The mark of a new session. The daemon learns of it from the first action that carries it. */

@@ -78,7 +78,7 @@ function createReader(syntax: ProgramSyntax): Reader {
   const parsed = new WeakMap<Command, Arguments>();
   return {
     syntax,
-    isHarmless: (args) => exempt.some((test) => test(args)),
+    isHarmless: (args) => exempt.some((test) => test(args)) && !deniesDryRun(args),
     read(command) {
       const known = parsed.get(command);
       if (known) return known;
@@ -93,6 +93,11 @@ function createReader(syntax: ProgramSyntax): Reader {
       return args;
     },
   };
+}
+
+/** npm and others read the word after a switch as its value. */
+function deniesDryRun({ following }: Arguments): boolean {
+  return following.entries().some(([{ text }, option]) => /^--dry-?run$/.test(option) && SWITCHED_OFF.test(text));
 }
 
 function compileTokens(tokens: readonly string[], syntax: ProgramSyntax, broad: boolean): ArgumentsTest {
