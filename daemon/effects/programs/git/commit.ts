@@ -1,5 +1,5 @@
 /** Staging, and the commands that make commits. */
-import { display, type Value } from '../../../shell/value.ts';
+import { display, isKnown, type Value } from '../../../shell/value.ts';
 import { WHOLE_TREE } from '../../../workspace/queries.ts';
 import type { Repository } from '../../../workspace/repository.ts';
 import type { Options } from '../../options.ts';
@@ -105,7 +105,8 @@ export const commitCommands: Subcommands = {
   'update-index': subcommand(
     'add cacheinfo= chmod= assume-unchanged skip-worktree force-remove stdin',
     async (git, options) => {
-      const files = [...options.operands, ...(options.has('stdin') ? namesOnStdin(git) : [])];
+      // Agents' own snapshots list their files this way, so a list that can't be seen is not taken to name secrets.
+      const files = [...options.operands, ...(options.has('stdin') ? namesOnStdin(git).filter(isKnown) : [])];
       if (options.has('add') && files.length > 0) await stageSecrets(git, files, 'ignored');
     },
   ),
