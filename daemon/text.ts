@@ -30,6 +30,10 @@ export function listed(names: readonly string[], most: number = 5): string {
   return names.length > most ? `${shown} and ${names.length - most} more` : shown;
 }
 
+export function sameWords(one: readonly string[], other: readonly string[]): boolean {
+  return one.length === other.length && one.every((word, index) => word === other[index]);
+}
+
 /** One word of a shell's, whatever it holds. */
 export function singleQuoted(text: string): string {
   return `'${text.replaceAll("'", "'\\''")}'`;

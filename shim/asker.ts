@@ -3,7 +3,7 @@ import { createInterface } from 'node:readline';
 import { UserError } from '../daemon/errors.ts';
 import type { Paths } from '../daemon/paths.ts';
 import { connectToAgentSocket } from './connect.ts';
-import { readReplyLine, requestText, SILENCE_SECONDS } from './protocol.ts';
+import { readReplyLine, requestText, SILENCE_SECONDS, variablesOf } from './protocol.ts';
 
 /** Sends a message to a route of the agent socket that speaks JSON. Rejects unless the daemon answers. */
 export type Ask = <Reply>(message: object, signal?: AbortSignal) => Promise<Reply>;
@@ -21,7 +21,7 @@ const MOST_IDLE = 4;
  */
 export function askerFor(paths: Paths, route: string, cwd: string = process.cwd()): Ask {
   const idle: Connection[] = [];
-  const env = Object.entries(process.env).map((entry) => entry.join('='));
+  const env = variablesOf(process.env);
 
   return async <Reply>(message: object, signal?: AbortSignal): Promise<Reply> => {
     let connection = idle.pop();

@@ -75,6 +75,11 @@ export function requestText(pid: number, cwd: string, words: readonly string[], 
   return [MAGIC, pid, cwd, words.length, ...words, ...env, '', ''].join('\0');
 }
 
+/** As `NAME=value`. */
+export function variablesOf(env: NodeJS.ProcessEnv): string[] {
+  return Object.entries(env).map((entry) => entry.join('='));
+}
+
 export function replyLine(pid: number, word: 'wait' | 'say' | 'fail' | `end:${number}`, text: string = ''): string {
   // `read` would trim the spaces at either end, and no shell variable holds a NUL.
   const escaped = text

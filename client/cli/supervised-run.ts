@@ -5,6 +5,7 @@ import type { LaunchCheck } from '../../daemon/server/agent-socket/launch.ts';
 import type { RunEnd, RunSettings } from '../../daemon/server/agent-socket/runs.ts';
 import { statusAfter } from '../../daemon/system/signal.ts';
 import { visibleLine } from '../../daemon/text.ts';
+import { variablesOf } from '../../shim/protocol.ts';
 import { checkLaunch } from '../../shim/sandbox/check.ts';
 import type { Backend } from '../../shim/sandbox/plan.ts';
 import { withholdCredentials } from '../../shim/supervisor/credentials.ts';
@@ -27,13 +28,12 @@ const UNTRUSTED = 'To accept these, run `vibesec trust -- COMMAND` there, in a t
 /** From the check of the workspace to the closing summary. */
 export async function carryOut(run: Run, supervise: Supervise, options: RunOptions): Promise<void> {
   const link = openLink(run.paths);
-  const variables = Object.entries(process.env).map((entry) => entry.join('='));
-  const query = async <T>(...words: string[]): Promise<T> =>
-    JSON.parse((await link.ask({ words, cwd: run.cwd, env: variables })).stdout) as T;
+  const query = async <T>(words: string[], env?: string[]): Promise<T> =>
+    JSON.parse((await link.ask({ words, cwd: run.cwd, env })).stdout) as T;
 
   try {
     const [{ keepEnv, harmless, verifies }, check] = await Promise.all([
-      query<RunSettings>('run-settings'),
+      query<RunSettings>(['run-settings'], variablesOf(process.env)),
       checkLaunch(link, run, options.sandbox ? 'always' : 'by-policy'),
     ]);
     if (check.untrusted.length > 0)
@@ -48,11 +48,11 @@ export async function carryOut(run: Run, supervise: Supervise, options: RunOptio
     const moved = verifies && check.sandbox && (await import('../../shim/sandbox/masks.ts')).watchMasks(check.sandbox);
     const ending = await confinement(link, check, options)(supervise, run, launch);
     // The program's status counts for more than a summary that cannot be had.
-    const report = await query<SessionReport | null>('run-report', run.session).catch(() => null);
+    const report = await query<SessionReport | null>(['run-report', run.session]).catch(() => null);
     if (report && (!options.quiet || report.stopped)) console.error(closingSummary(report));
     if (verifies && report && !report.stopped && !wasInterrupted(ending)) {
       try {
-        const { ticket, reply } = await query<RunEnd>('run-end', run.session);
+        const { ticket, reply } = await query<RunEnd>(['run-end', run.session]);
         if (reply) process.stderr.write(reply);
         if (ticket) {
           const lost = moved && moved();

@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Action } from '../action.ts';
 import type { Command, Effect } from '../effect.ts';
 import { LimitError } from '../shell/limits.ts';
+import { sameWords } from '../text.ts';
 import type { Repository } from '../workspace/repository.ts';
 import type { Pass } from './launch.ts';
 import type { Scene, Setting } from './scene.ts';
@@ -99,6 +100,5 @@ function isSame(a: Effect | undefined, b: Effect): boolean {
 }
 
 function isSameCommand(a: Command | undefined, b: Command | undefined): boolean {
-  const hasSameWords = a?.argv.length === b?.argv.length && a?.argv.every((word, at) => word === b?.argv[at]) !== false;
-  return hasSameWords && isDeepStrictEqual(a?.assignments, b?.assignments);
+  return sameWords(a?.argv ?? [], b?.argv ?? []) && isDeepStrictEqual(a?.assignments, b?.assignments);
 }

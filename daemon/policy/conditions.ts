@@ -1,6 +1,7 @@
 import { hash } from 'node:crypto';
 import type { Command, Effect, EffectKind } from '../effect.ts';
 import { within } from '../effects/files/containment.ts';
+import { sameWords } from '../text.ts';
 import type { CommandPattern } from './command-pattern.ts';
 import { nameGlob, pathGlob, wordGlob, type Roots, type TextTest } from './globs.ts';
 import { compileRegex } from './regex.ts';
@@ -87,10 +88,6 @@ function isPiped({ argv, pipeline }: Command): boolean {
       .slice(1)
       .some((stage) => stage.includes(argv[0] ?? '')) ?? false
   );
-}
-
-function sameWords(one: readonly string[], other: readonly string[]): boolean {
-  return one.length === other.length && one.every((word, index) => word === other[index]);
 }
 
 function patternTest(pattern: string, broad: boolean): EffectTest {

@@ -1,5 +1,6 @@
 import { UserError } from '../../daemon/errors.ts';
 import type { LaunchCheck } from '../../daemon/server/agent-socket/launch.ts';
+import { variablesOf } from '../protocol.ts';
 import type { Link } from '../supervisor/link.ts';
 import type { Run } from '../supervisor/plan.ts';
 
@@ -9,7 +10,7 @@ export async function checkLaunch(
   { agent = '', command, cwd }: Pick<Run, 'agent' | 'command' | 'cwd'>,
   sandbox: 'always' | 'by-policy' | 'never',
 ): Promise<LaunchCheck> {
-  const env = Object.entries(process.env).map((entry) => entry.join('='));
+  const env = variablesOf(process.env);
   const { status, stdout } = await link.ask({ words: ['launch-check', agent, sandbox, ...command], cwd, env });
   if (status !== 0) throw new UserError(stdout);
   return JSON.parse(stdout) as LaunchCheck;

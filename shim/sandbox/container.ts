@@ -13,6 +13,7 @@ import { MARK_VARIABLE } from '../../daemon/gate/mark.ts';
 import { ADMIN_HOOKS, type Paths, pathsIn } from '../../daemon/paths.ts';
 import { visibleLine } from '../../daemon/text.ts';
 import { SHIM_LIST } from '../programs.ts';
+import { variablesOf } from '../protocol.ts';
 import { scriptsFor, terminatorFile } from '../scripts.ts';
 import { quoted, render } from '../template.ts';
 import { type Enclosure, proxyVariables, type Site } from './backend.ts';
@@ -76,7 +77,7 @@ export async function openContainer(site: Site): Promise<Enclosure> {
       (!HOST_VARIABLES.test(variable) || AGENT_VARIABLES.test(variable)),
   );
   // A name alone takes its value from the environment, so that no key shows in the list of processes.
-  const variables = [...passed, MARK_VARIABLE, ...Object.entries(own).map((entry) => entry.join('='))];
+  const variables = [...passed, MARK_VARIABLE, ...variablesOf(own)];
   const argv = [
     ...[
       program,

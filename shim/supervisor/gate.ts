@@ -2,7 +2,7 @@ import { constants } from 'node:os';
 import path from 'node:path';
 import { messageOf } from '../../daemon/errors.ts';
 import { signalProcess } from '../../daemon/system/signal.ts';
-import { visibleLine } from '../../daemon/text.ts';
+import { sameWords, visibleLine } from '../../daemon/text.ts';
 import type { Link } from './link.ts';
 import type { Listener, Notification } from './listener.ts';
 import { CallFails } from './memory.ts';
@@ -26,8 +26,8 @@ export function runGate(listener: Listener, link: Link, { run, launch }: Plan, s
     const start = readStart(notification);
     const { cwd, file, argv, env } = start;
     const before = refused.get(pid);
-    if (!listener.isWaiting(notification) || (before && isSame(before.argv, argv))) return REFUSAL;
-    const own = exempt.findIndex((words) => isSame(words, argv));
+    if (!listener.isWaiting(notification) || (before && sameWords(before.argv, argv))) return REFUSAL;
+    const own = exempt.findIndex((words) => sameWords(words, argv));
     if (own >= 0) return void exempt.splice(own, 1);
 
     const words = ['exec', run.session, String(pid), file, ...argv];
@@ -58,8 +58,4 @@ export function runGate(listener: Listener, link: Link, { run, launch }: Plan, s
         listener.answer(notification, errno);
       });
   });
-}
-
-function isSame(one: readonly string[], other: readonly string[]): boolean {
-  return one.length === other.length && one.every((word, index) => word === other[index]);
 }

@@ -15,7 +15,7 @@ import { allProcesses } from '../../daemon/system/processes.ts';
 import { signalProcess } from '../../daemon/system/signal.ts';
 import { visibleLine } from '../../daemon/text.ts';
 import { isProgram } from '../programs.ts';
-import { REFUSED } from '../protocol.ts';
+import { REFUSED, variablesOf } from '../protocol.ts';
 import { adoptOrphans, detach, reap, spawn } from './children.ts';
 import { runGate } from './gate.ts';
 import { openLink } from './link.ts';
@@ -62,7 +62,7 @@ async function supervise({ run, launch, fallbackEnv, ownGroup }: Plan, filter: L
   const file = name.includes('/') ? name : (onPath.find(isProgram) ?? '');
   if (!existsSync(file)) return giveUp(`${visibleLine(name)}: command not found`, NOT_FOUND);
   if (!gated && run.kind === 'run') {
-    const variables = Object.entries(env).map((entry) => entry.join('='));
+    const variables = variablesOf(env);
     const [first = name] = run.command;
     const words = [
       'exec',
