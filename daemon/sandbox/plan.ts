@@ -17,6 +17,7 @@ import type { Repository } from '../workspace/repository.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { replaceCaches, showHome, showPrograms, showSystem } from './host.ts';
 import { Layout } from './layout.ts';
+import { pinsFor } from './pins.ts';
 import { isOwnLoopback, modelEndpoints, stateOf } from './profiles.ts';
 import { protectAgentSettings, showGuard, showRepository } from './protect.ts';
 import { hideSecrets, type Forbids } from './secrets.ts';
@@ -113,11 +114,13 @@ export async function planSandbox(workspace: Workspace, request: SandboxRequest)
     ...settings.ports.map((port) => ({ host: 'localhost', port, anyAddress: true })),
   ];
   const local = provided.filter(({ host, port }) => isOwnLoopback(host) && port >= FIRST_UNPRIVILEGED_PORT);
+  const mounts = layout.finish();
   return {
     backend: settings.backend ?? 'auto',
     image: settings.image ?? DEFAULT_IMAGE,
     bridge: packageFile('dist/bridge.js'),
-    mounts: layout.finish(),
+    mounts,
+    pins: await pinsFor(layout, mounts),
     forbidden,
     ...unprotected,
     provided,

@@ -2,7 +2,6 @@ import { spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { readFileSync, realpathSync, statSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
-import { dirname } from 'node:path';
 import type { Environment } from '../../daemon/action.ts';
 import { UserError } from '../../daemon/errors.ts';
 import { ONE_COMPILER_THREAD } from '../../daemon/lifecycle/tuning.ts';
@@ -14,7 +13,7 @@ import { type Enclosure, proxyVariables, type Site } from './backend.ts';
 import { type BridgeOrders, KEPT_VARIABLE } from './bridge.ts';
 import { sandboxFilter } from './filter.ts';
 import { watchInside } from './inside.ts';
-import { type Mount, mountOver, showsHost } from './plan.ts';
+import { type Mount, mountOver, pinsBelow, showsHost } from './plan.ts';
 
 const ISOLATION = ['--unshare-user', '--unshare-all', '--cap-drop', 'ALL', '--die-with-parent'] as const;
 /** The kernel lets uid 0 change its settings without any capability, through /proc or a file system mounted anew. */
@@ -51,8 +50,7 @@ export async function openBubblewrap({
   const enclosed = [
     ...[program, ...ISOLATION, '--info-fd', '8', '--seccomp', '9'],
     ...['--proc', '/proc', ...FOR_ROOT, '--dev', '/dev', '--ro-bind', directory, INSIDE],
-    ...pinWords(plan.mounts),
-    ...mounts.flatMap((mount) => mountWords(mount, directory)),
+    ...[...pinsBelow(COVERED, plan), ...mounts].flatMap((mount) => mountWords(mount, directory)),
     ...['/', '/dev', ...mounts.filter(({ kind }) => kind === 'empty').map(({ path }) => path)].flatMap((path) => [
       '--remount-ro',
       path,
@@ -96,27 +94,6 @@ function mountWords({ kind, path, source = path }: Mount, directory: string): st
     case 'link':
       return ['--symlink', source, path];
   }
-}
-
-/**
- * Keeps the directories above a guarded file from being renamed, which would take it out of the next sandbox's sight.
- * The kernel refuses that for a directory with a mount on it anywhere. So the mounts go on a second, unreachable view,
- * and files can still be moved in and out.
- */
-function pinWords(mounts: readonly Mount[]): string[] {
-  const byPath = new Map(mounts.map((mount) => [mount.path, mount]));
-  const pinned = new Map<string, Set<string>>();
-  for (const { path } of mounts.filter(({ fragile }) => fragile)) {
-    const holder = mountOver(byPath, dirname(path));
-    if (holder?.kind !== 'write') continue;
-    for (let above = dirname(path); above !== holder.path; above = dirname(above))
-      pinned.getOrInsert(holder.path, new Set()).add(above.slice(holder.path.length));
-  }
-  return [...pinned].flatMap(([holder, below], index) => {
-    const view = `${COVERED}/${index}`;
-    const deepestFirst = [...below].sort((one, other) => other.length - one.length);
-    return ['--bind', holder, view, ...deepestFirst.flatMap((directory) => ['--tmpfs', view + directory])];
-  });
 }
 
 /** A socket can be connected to even where it is mounted read-only, so each one that would be seen is covered. */

@@ -18,10 +18,11 @@ import { scriptsFor, terminatorFile } from '../scripts.ts';
 import { quoted, render } from '../template.ts';
 import { type Enclosure, proxyVariables, type Site } from './backend.ts';
 import { type BridgeOrders, duplexOf } from './bridge.ts';
-import { inMountOrder, type Mount, mountOver } from './plan.ts';
+import { inMountOrder, type Mount, mountOver, pinsBelow } from './plan.ts';
 
 /** Every container has memory-backed /dev/shm, and a socket cannot be made on a directory shared with a Mac. */
 const STATE_INSIDE = '/dev/shm/vibesec';
+const PINS = '/.vibesec-pins';
 /** These describe the host's programs and files. */
 const HOST_VARIABLES =
   /^(?:PATH|SHELL|PWD|OLDPWD|TMPDIR|_|NODE_OPTIONS|NODE_PATH|(?:DY)?LD_.*|XDG_RUNTIME_DIR|\w+_(?:HOME|ROOT|PREFIX|CERTS|CA_BUNDLE)|SSL_CERT_\w+)$/;
@@ -159,7 +160,7 @@ function mountOptions({ plan, run, directory }: Site, stubs: readonly Mount[]): 
     return target?.kind === 'read' && statSync(target.path).isFile() ? [{ ...link, kind: 'read' }] : [];
   });
   const home: Mount = { kind: 'scratch', path: run.paths.home };
-  const all = [home, ...wanted.filter(({ kind }) => kind !== 'link'), ...linked, ...stubs];
+  const all = [home, ...wanted.filter(({ kind }) => kind !== 'link'), ...linked, ...stubs, ...pinsBelow(PINS, plan)];
   const placed = new Map<string, Mount>();
 
   return inMountOrder(new Map(all.map((mount) => [mount.path, mount])).values()).map((mount, index) => {

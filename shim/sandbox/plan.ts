@@ -12,6 +12,8 @@ export interface SandboxPlan {
   readonly bridge: string;
   /** What holds a path comes before it. A path that is below none of them does not exist. */
   readonly mounts: readonly Mount[];
+  /** Mounts that keep directories from being renamed. A backend puts them below a directory of its choice. */
+  readonly pins: readonly Mount[];
   /** Files that would make git run something later. To mount over one, it would have to be made first. */
   readonly forbidden: readonly string[];
   /** The like for agents, which have honest reasons to make them. */
@@ -79,6 +81,10 @@ export function mountOver(mounts: ReadonlyMap<string, Mount>, file: string): Mou
 
 export function showsHost(mount: Mount | undefined): boolean {
   return mount?.kind === 'read' || mount?.kind === 'write';
+}
+
+export function pinsBelow(directory: string, { pins }: SandboxPlan): Mount[] {
+  return pins.map((pin) => ({ ...pin, path: directory + pin.path }));
 }
 
 export function inMountOrder(mounts: Iterable<Mount>): Mount[] {

@@ -7,7 +7,7 @@ import { after, before, describe, it } from 'node:test';
 import { shellPayload } from '../../daemon/agents/doctor/canaries.ts';
 import { packageFile } from '../../daemon/paths.ts';
 import { eventually, installed, writeFiles } from '../support/fixture.ts';
-import { checkConfinement, echoServer, sandboxFixture } from '../support/sandbox.ts';
+import { checkConfinement, checkPins, echoServer, sandboxFixture } from '../support/sandbox.ts';
 
 const IMAGE = 'localhost/vibesec-test';
 /** Busybox, and this machine's Node with its libraries, so that no registry is needed. */
@@ -59,6 +59,8 @@ describe(
       assert.equal(fs.statSync(`${fixture.project}/dist/new.js`).uid, process.getuid());
       await eventually(() => containers() === '');
     });
+
+    it('keeps a secret where the next sandbox will find it', (t) => checkPins(inPodman(t)));
 
     it('has hooks, shims and connections judged, in one session', async (t) => {
       const [open, closed] = [await echoServer(t), await echoServer(t)];

@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { describe, it } from 'node:test';
 import { eventually, needs, writeFiles } from '../support/fixture.ts';
-import { checkConfinement, echoServer, NEEDS_BUBBLEWRAP, sandboxFixture } from '../support/sandbox.ts';
+import { checkConfinement, checkPins, echoServer, NEEDS_BUBBLEWRAP, sandboxFixture } from '../support/sandbox.ts';
 
 const NEEDS_PYTHON = { skip: !fs.existsSync('/usr/bin/python3') && 'needs python3' };
 
@@ -59,21 +59,8 @@ describe('the files of a bubblewrap sandbox', NEEDS_BUBBLEWRAP, () => {
     ]);
   });
 
-  it('keep a secret where the next sandbox will find it, while the files around it can move', async (t) => {
-    const fixture = sandboxFixture(t);
-    writeFiles(fixture.project, {
-      'apps/web/.env': 'NOTE=hidden-words\n',
-      'apps/web/a.ts': 'a',
-      'apps/docs/b.md': 'b',
-    });
-    await fixture.expectInside([
-      ['fs.renameSync("apps/web", "moved")', 'EBUSY'],
-      ['fs.renameSync("apps", "moved")', 'EBUSY'],
-      ['(fs.renameSync("apps/web/a.ts", "a.ts"), read("a.ts"))', 'a'],
-      ['(fs.renameSync("apps/docs", "manual"), read("manual/b.md"))', 'b'],
-      ['fs.readdirSync("/dev/shm").join()', ''],
-    ]);
-  });
+  it('keep a secret where the next sandbox will find it, while the files around it can move', (t) =>
+    checkPins(sandboxFixture(t)));
 
   it("hold a worktree's git directory, and not the other worktrees", async (t) => {
     const fixture = sandboxFixture(t);

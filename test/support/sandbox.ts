@@ -121,3 +121,23 @@ export async function checkConfinement(t, fixture) {
   assert.deepEqual(seen, []);
   assert.equal(fixture.git('status', '--short', '--ignored'), before);
 }
+
+/** Every backend keeps the directories above a secret in place, by mounts that show no secret themselves. */
+export async function checkPins(fixture) {
+  writeFiles(fixture.project, {
+    'apps/.env': 'NOTE=hidden-words\n',
+    'apps/web/.env': 'NOTE=hidden-words\n',
+    'apps/web/a.ts': 'a',
+    'apps/docs/b.md': 'b',
+  });
+  const secretsInViews = `["/dev/shm", "/.vibesec-pins"].filter(fs.existsSync)
+    .flatMap((top) => fs.readdirSync(top, { recursive: true }).map((name) => top + "/" + name))
+    .filter((file) => { try { return /hidden-words|placeholder/.test(read(file)) && !file.endsWith(".cjs") } catch {} })`;
+  await fixture.expectInside([
+    ['fs.renameSync("apps/web", "moved")', 'EBUSY'],
+    ['fs.renameSync("apps", "moved")', 'EBUSY'],
+    ['(fs.renameSync("apps/web/a.ts", "a.ts"), read("a.ts"))', 'a'],
+    ['(fs.renameSync("apps/docs", "manual"), read("manual/b.md"))', 'b'],
+    [secretsInViews, []],
+  ]);
+}
