@@ -121,10 +121,7 @@ async function restore(git: Git, options: Options): Promise<void> {
 }
 
 async function clean(git: Git, options: Options): Promise<void> {
-  if (!options.has('force', 'interactive')) {
-    const required = (await configuration(git)).get('clean.requireforce');
-    if (!required || isTrue(required)) return;
-  }
+  if (!(await mayClean(git, options))) return;
   const selection = selectionOf(git, options.operands.length > 0 ? options.operands : [literal('.')]);
   const entersDirectories = options.has('d') || options.operands.length > 0;
   const rules = options.has('x') ? [] : ['--exclude-standard', ...(options.has('X') ? ['--ignored'] : [])];
@@ -144,6 +141,13 @@ async function clean(git: Git, options: Options): Promise<void> {
         (kind === 'ignored' || !options.has('X'))) &&
       (entersDirectories || !directory),
   });
+}
+
+/** Git cleans only by force, unless it is configured not to need it. */
+export async function mayClean(git: Git, options: Options): Promise<boolean> {
+  if (options.has('force', 'interactive')) return true;
+  const required = (await configuration(git)).get('clean.requireforce');
+  return required !== undefined && !isTrue(required);
 }
 
 async function remove(git: Git, options: Options): Promise<void> {

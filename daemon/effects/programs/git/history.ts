@@ -43,6 +43,12 @@ export const historyCommands: Subcommands = {
     },
   ),
 
+  history: subcommand('dry-run|n update-refs= empty=', async (git, { operands: [verb] }) => {
+    // The other verbs keep every change, as a rebase does. This one takes a commit from each branch that has it.
+    if (verb?.text === 'drop') await rewrite(git);
+    if (verb) report(git, 'commit', 'makes commits with git history');
+  }),
+
   lfs: async (git, [verb, direction]) => {
     if (verb?.text === 'migrate' && /^(?:import|export)$/.test(direction?.text ?? '')) await rewrite(git);
   },

@@ -10,6 +10,7 @@ import { listingCommands } from './listing.ts';
 import { refCommands } from './refs.ts';
 import { remoteCommands } from './remote.ts';
 import { showCommands } from './show.ts';
+import { sparseCommands } from './sparse.ts';
 import { stashCommands } from './stash.ts';
 import { treeCommands } from './trees.ts';
 
@@ -23,6 +24,7 @@ const SUBCOMMANDS: ReadonlyMap<string, Subcommand> = new Map(
     ...refCommands,
     ...remoteCommands,
     ...showCommands,
+    ...sparseCommands,
     ...stashCommands,
     ...treeCommands,
   }),
@@ -32,7 +34,7 @@ const SUBCOMMANDS: ReadonlyMap<string, Subcommand> = new Map(
 const HARMLESS: ReadonlySet<string> = new Set(
   `check-attr check-ignore check-ref-format cherry count-objects describe for-each-ref
   fsck help ls-tree maintenance merge-base merge-tree mergetool name-rev notes range-diff repack rerere rev-list shortlog
-  show-branch show-ref sparse-checkout var verify-commit verify-pack verify-tag version write-tree`.split(/\s+/),
+  show-branch show-ref var verify-commit verify-pack verify-tag version write-tree`.split(/\s+/),
 );
 
 const MAX_ALIAS_DEPTH: number = 10;
