@@ -48,6 +48,11 @@ export class SqlSession {
     }
   }
 
+  /** Another database takes the place of this one, as by SQLite's `.restore`. */
+  restore(): void {
+    this.changes.push({ operation: 'delete-all', subject: 'the database' });
+  }
+
   finish(): readonly Change[] {
     return this.changes;
   }

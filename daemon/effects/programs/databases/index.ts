@@ -40,8 +40,9 @@ async function cypher(call: Call): Promise<void> {
   );
 }
 
-async function mongo(call: Call): Promise<Result> {
+async function mongo(call: Call): Promise<Result | void> {
   const options = parseMongo(call.args);
+  if (options.has('help', 'version')) return;
   const scripts = options.values('eval');
   const files = [...options.values('file'), ...options.operands.filter(({ text }) => text.endsWith('.js'))];
   if (scripts.length + files.length === 0 || (options.has('shell') && call.stdin)) files.push(literal('-'));
@@ -51,6 +52,7 @@ async function mongo(call: Call): Promise<Result> {
 
 async function redis(call: Call): Promise<void> {
   const options = parseRedis(call.args);
+  if (options.has('help', 'version')) return;
   const script = options.value('eval');
   if (script) return stateRedis(call, [literal('eval'), await contentsOf(call, script, { text: true })]);
   const dump = options.value('rdb');

@@ -22,6 +22,8 @@ const OUTPUT =
 const PSQL_OUTPUT =
   /^\\copy\b.*\bto\s+(?:'([^']+)'|(?!p?stdout\b)([^\s';]+))|^\\gx?\s+(?:\(.*\)\s*)?'?([^'|(\s][^'\s]*)/i;
 const IMPORT = /^\.import\s+(?:--\S+\s+)*['"]?([^'"\s]+)|^\\copy\b.*\bfrom\s+'([^']+)'/i;
+const RESTORE = /^\.res(?:t|to|tor|tore)?\s/;
+const RECREATE = /^\.open\s(?=.*-new\b)\s*(?:--?\w+\s+)*['"]?([^'"\s]+)/;
 const FILE_READER = /^(READFILE|READ_TEXT|READ_BLOB|READ_CSV(_AUTO)?|READ_JSON(_AUTO)?)$/;
 /** The start of a statement that a query prints, for another client to run. */
 const GENERATED = /^(?:drop|truncate|delete from)\b[\w ]* $/i;
@@ -62,27 +64,35 @@ export async function runClient(call: Call, { dialect, sources, isHarmless }: In
     for (const [at, { key, type, text }] of statement.entries()) {
       if (statement[0]?.key === 'SELECT' && type === 'string' && GENERATED.test(text))
         generated.push(`${text}${HOLE};\n`);
-      const argument = statement[at + (key === 'PROGRAM' ? 1 : 2)];
+      const isExport = key === 'TO' && dialect === 'dotted' && statement[0]?.key === 'COPY';
+      const argument = statement[at + (key === 'PROGRAM' || isExport ? 1 : 2)];
       if (argument?.type !== 'string') continue;
       if (key === 'PROGRAM') await call.shell(literal(argument.text));
-      else if (FILE_READER.test(key)) printed.push(await call.files.read(literal(argument.text)));
+      else if (FILE_READER.test(key)) printed.push(await call.files.read(withHome(argument.text)));
+      else if (isExport || key === 'WRITEFILE') await call.files.write(withHome(argument.text), { mode: 'replace' });
     }
   }
 
   async function direct(line: string): Promise<void> {
     const operand = (pattern: RegExp): Value | undefined => {
       const found = pattern.exec(line)?.slice(1).find(Boolean);
-      if (found === undefined) return undefined;
-      const home = dialect === 'standard' && found.startsWith('~/') && call.variable('HOME');
-      return home ? concat([home, literal(found.trim().slice(1))]) : literal(found.trim());
+      return found === undefined ? undefined : withHome(found.trim());
     };
     const command = operand(SHELL_ESCAPE) ?? operand(QUOTED_PIPE) ?? operand(/^\\copy\b.*\bprogram\s+'([^']+)'/i);
-    const [script, data] = [operand(INCLUDE), operand(IMPORT)];
+    const [script, data, recreated] = [operand(INCLUDE), operand(IMPORT), operand(RECREATE)];
     const output = operand(OUTPUT) ?? (dialect === 'standard' ? operand(PSQL_OUTPUT) : undefined);
     if (command) printed.push((await call.shell(command)).stdout);
     else if (script) await include(script);
     else if (output && output.text !== 'stdout') await call.files.write(output, { mode: 'replace' });
     else if (data) await call.files.read(data);
+    else if (recreated) await call.files.remove(recreated, { recursive: false });
+    else if (RESTORE.test(line)) session.restore();
+  }
+
+  /** psql and DuckDB expand a tilde themselves. */
+  function withHome(name: string): Value {
+    const home = name.startsWith('~/') && call.variable('HOME');
+    return home ? concat([home, literal(name.slice(1))]) : literal(name);
   }
 
   for (const source of sources.length > 0 ? sources : [{ file: literal('-') }]) {
