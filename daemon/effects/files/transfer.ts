@@ -53,7 +53,8 @@ export async function link(view: View, pointsTo: Value, name: Value, options: Pl
   if (target.where !== 'local') return write(view, target, { mode: 'replace', content: UNKNOWN });
   if (target.readOnly) return;
   const pointee = pointsTo.text.startsWith('/') ? pointsTo : derive(childOf(path.dirname(target.path), pointsTo.text));
-  await removeAll(view, [target], false);
+  if (options.backsUp && (await exists(view, target))) await stateWrite(view, target, 'replace');
+  else await removeAll(view, [target], false);
   await stateWrite(view, target, 'create');
   await checkSettings(view, target, (await peek(view, await locate(view, pointee))) ?? UNKNOWN);
   if (isKnown(pointsTo)) view.overlay.make(target.path, { type: 'symlink', target: pointsTo.text });

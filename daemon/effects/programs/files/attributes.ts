@@ -14,7 +14,7 @@ export const attributePrograms: Programs = {
   touch,
 };
 
-const parseChange = optionParser('R|recursive reference= from= help version');
+const parseChange = optionParser('R|recursive reference= from=');
 const parseSetfacl = optionParser('R|recursive m|modify|set= x|remove= M|modify-file= X|remove-file=');
 const parseTouch = optionParser('c|no-create d|date= r|reference= t= A= time=');
 
@@ -36,7 +36,6 @@ async function change(call: Call): Promise<void> {
     (call.name === 'chattr' ? /^-[aAcCdDeijsStTu]+$/ : /^-[rwxXst]+(?:,|$)/).test(text),
   );
   const options = parseChange(call.args.filter((arg) => arg !== dashed));
-  if (options.has('help', 'version')) return;
   const files = [...options.operands];
   const mode = dashed ?? (options.has('reference') ? undefined : files.shift());
   const text = mode?.text ?? '';

@@ -1,4 +1,4 @@
-import type { Programs } from '../../program.ts';
+import type { Program, Programs } from '../../program.ts';
 import { archivePrograms } from './archives.ts';
 import { attributePrograms } from './attributes.ts';
 import { awkPrograms } from './awk.ts';
@@ -45,11 +45,21 @@ const GNU: ReadonlySet<string> = new Set(
    tac base64 od ls find grep sed tar patch`.split(/\s+/),
 );
 
-export const filePrograms: Programs = {
-  ...PROGRAMS,
-  ...Object.fromEntries(
-    Object.entries(PROGRAMS)
-      .filter(([name]) => GNU.has(name))
-      .map(([name, program]) => [`g${name}`, program]),
-  ),
-};
+/** These too stop at `--help` and `--version`. Some others, such as less and bzip2, go on. */
+const EXPLAINING: ReadonlySet<string> = new Set(
+  `link mkfifo fallocate setfacl rev nl fold fmt expand unexpand pr paste join comm shuf split csplit base32 basenc
+   column hexdump strings iconv diff sdiff diff3 cmp gzip gunzip zcat xz unxz xzcat zstd unzstd bsdtar zip cpio rsync
+   gawk fd fdfind jq yq gpg gpg2 age`.split(/\s+/),
+);
+
+export const filePrograms: Programs = Object.fromEntries(
+  Object.entries(PROGRAMS).flatMap(([name, program]) => {
+    const model = GNU.has(name) || EXPLAINING.has(name) ? unlessExplaining(program) : program;
+    return (GNU.has(name) ? [name, `g${name}`] : [name]).map((spelling) => [spelling, model]);
+  }),
+);
+
+/** Only the first word counts. A later one may be an option's value or, to a BSD program, one more file. */
+function unlessExplaining(program: Program): Program {
+  return async (call) => (/^--(?:help|version)$/.test(call.args[0]?.text ?? '') ? undefined : program(call));
+}

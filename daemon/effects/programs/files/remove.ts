@@ -6,6 +6,7 @@ import { pathGlob } from '../../files/patterns.ts';
 import { trash } from '../../files/transfer.ts';
 import { optionParser } from '../../options.ts';
 import type { Call, Programs } from '../../program.ts';
+import { below } from './paths.ts';
 
 export const removePrograms: Programs = {
   rm,
@@ -24,15 +25,14 @@ export const removePrograms: Programs = {
   rmtrash: moveToTrash,
 };
 
-const parseRm = optionParser('r|R|recursive f|force d|dir v|verbose interactive=? preserve-root=? help version');
-const parseShred = optionParser('u|remove n|iterations= s|size= random-source= help version');
+const parseRm = optionParser('r|R|recursive f|force d|dir v|verbose interactive=? preserve-root=?');
+const parseShred = optionParser('u|remove n|iterations= s|size= random-source=');
 const parseGlobs = optionParser(
-  'dry-run|d G|no-glob cwd= impl= tmp= max-retries= retry-delay= backoff= h|help version',
+  'dry-run|d G|no-glob cwd= impl= tmp= max-retries= retry-delay= backoff= h|help|version',
 );
 
 async function rm(call: Call): Promise<void> {
   const options = parseRm(call.args);
-  if (options.has('help', 'version')) return;
   // An unknown word may be `-r`.
   const recursive = options.has('r') || call.args.some(({ text }) => text === HOLE || text === `-${HOLE}`);
   await call.files.removeAll(options.operands, { recursive });
@@ -46,7 +46,6 @@ async function rmdir(call: Call): Promise<void> {
 
 async function shred(call: Call): Promise<void> {
   const options = parseShred(call.args);
-  if (options.has('help', 'version')) return;
   for (const file of options.operands) await call.files.write(file, { mode: 'replace', content: EMPTY });
   if (options.has('u')) await call.files.removeAll(options.operands, { recursive: false });
 }
@@ -54,12 +53,12 @@ async function shred(call: Call): Promise<void> {
 /** rimraf and its kin are always recursive, and expand globs themselves. */
 async function removeGlobs(call: Call): Promise<void> {
   const options = parseGlobs(call.args);
-  if (options.has('dry-run', 'h', 'version')) return;
+  // Given a path too, del-cli takes no notice of `--help`.
+  if (options.has('dry-run') || (call.name === 'rimraf' && options.has('h'))) return;
   const spared = options.operands.filter(({ text }) => text.startsWith('!')).map(({ text }) => pathGlob(text.slice(1)));
-  const cwd = options.value('cwd');
   const paths: Value[] = [];
   for (const operand of options.operands.filter(({ text }) => !text.startsWith('!'))) {
-    const pattern = cwd && !operand.text.startsWith('/') ? derive(childOf(cwd.text, operand.text), operand) : operand;
+    const pattern = below(options.value('cwd'), operand);
     paths.push(...(options.has('G') ? [pattern] : await expand(call, pattern)));
   }
   await call.files.removeAll(

@@ -7,6 +7,7 @@ import { pathGlob } from '../../files/patterns.ts';
 import { contact, type Destination, destinationOf } from '../../network.ts';
 import { optionParser, type Options } from '../../options.ts';
 import type { Call, Programs } from '../../program.ts';
+import { below } from './paths.ts';
 import { input } from './streams.ts';
 
 export const rsyncPrograms: Programs = { rsync };
@@ -77,7 +78,9 @@ async function transfer(
 
   if (isTree && options.has('delete', 'delete-excluded')) {
     const merged = name ? [source] : all;
-    await deleteExtraneous(merged, { ...destination, path: target }, skip, options.has('delete-excluded'));
+    await deleteExtraneous(merged, { ...destination, path: target }, skip, options, (relative) =>
+      backupOf(options, destination.path, path.join(name, relative)),
+    );
   }
   if (destination.host) {
     contact(call, destination.host, await source.files.readTree(source.path, skip));
@@ -88,26 +91,27 @@ async function transfer(
     await call.files.write(directory ? derive(childOf(target.text, isTree ? HOLE : name)) : target, {
       mode: 'replace',
       content,
-      displaces: !options.has('b', 'ignore-existing'),
+      displaces: !options.has('b', 'backup-dir', 'ignore-existing'),
     });
   } else {
     await call.files.copy(source.path, target, {
       recursive,
       exactly: type === 'directory',
       keepsExisting: options.has('ignore-existing'),
-      backsUp: options.has('b'),
+      backsUp: options.has('b', 'backup-dir'),
       skip,
     });
   }
   if (options.has('remove-source-files')) await source.files.remove(source.path, { recursive });
 }
 
-/** `--delete` removes from the destination whatever no source has. */
+/** `--delete` removes from the destination whatever no source has, or moves it to its backup. */
 async function deleteExtraneous(
   sources: readonly End[],
   destination: End,
   skip: Skip,
-  excludedToo: boolean,
+  options: Options,
+  backup: (relative: string) => Value,
 ): Promise<void> {
   const { files, path: root } = destination;
   const kept = new Set<string>();
@@ -118,7 +122,13 @@ async function deleteExtraneous(
     known &&= complete && (await source.files.type(source.path)) !== 'missing';
   }
   const { entries, complete } = await files.walk(root, ({ relative }) => kept.has(relative));
+  const excludedToo = options.has('delete-excluded');
   const extraneous = entries.filter((entry) => !kept.has(entry.relative) && (excludedToo || !skip(entry, true)));
+  if (options.has('b', 'backup-dir')) {
+    for (const { relative } of extraneous)
+      await files.move(derive(childOf(root.text, relative), root), backup(relative), { exactly: true });
+    return;
+  }
   const names = known && complete ? extraneous.map(({ relative }) => relative) : [HOLE];
   if ((await files.type(root)) === 'missing' && known) return;
   if (known && complete && entries.length > 0 && extraneous.length === entries.length)
@@ -127,6 +137,13 @@ async function deleteExtraneous(
     names.map((name) => derive(childOf(root.text, name), root)),
     { recursive: true },
   );
+}
+
+/** A relative `--backup-dir` starts at the destination. */
+function backupOf(options: Options, destination: Value, relative: string): Value {
+  const directory = options.value('backup-dir');
+  const suffix = options.value('suffix')?.text ?? (directory ? '' : '~');
+  return below(below(destination, directory ?? EMPTY), literal(relative + suffix));
 }
 
 /** The first rule that matches decides. */

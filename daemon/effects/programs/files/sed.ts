@@ -1,4 +1,4 @@
-import { concat, derive, EMPTY, HOLE, isKnown, knownText, type Value } from '../../../shell/value.ts';
+import { concat, derive, EMPTY, HOLE, isKnown, knownText, literal, type Value } from '../../../shell/value.ts';
 import { optionParser } from '../../options.ts';
 import type { Call, Program, Programs } from '../../program.ts';
 import { parseSed, runSed, type SedCommand } from './sed-script.ts';
@@ -19,11 +19,10 @@ async function sed(call: Call): ReturnType<Program> {
     ({ text }, index) => !(/^-[nErsuz]*l$/.test(call.args[index - 1]?.text ?? '') && /^\d+$/.test(text)),
   );
   // BSD sed takes the backup suffix as a word of its own.
-  const asBsd = parse(
-    args.filter(
-      ({ text }, index) => !(/^-[a-zA-Z]*[iI]$/.test(args[index - 1]?.text ?? '') && /^(?:\.\w+)?$/.test(text)),
-    ),
+  const suffix = args.find(
+    ({ text }, index) => /^-[a-zA-Z]*[iI]$/.test(args[index - 1]?.text ?? '') && /^(?:\.\w+)?$/.test(text),
   );
+  const asBsd = parse(suffix ? args.toSpliced(args.indexOf(suffix), 1) : args);
   const options = asBsd.operands.length > (asBsd.has('e', 'f') ? 0 : 1) ? asBsd : parse(args);
   const files = [...options.operands];
   const pieces = options.has('e', 'f') ? options.values('e') : files.splice(0, 1);
@@ -38,7 +37,8 @@ async function sed(call: Call): ReturnType<Program> {
   const data = await input(call, files);
   const added = derive(script.text, script, ...(await sideEffects(call, commands ?? [], data)));
   if (options.has('i')) {
-    for (const file of files) await editInPlace(call, file, added, transform);
+    const backup = (options === asBsd && suffix?.text) || options.value('i')?.text;
+    for (const file of files) await editInPlace(call, file, added, transform, backup);
     return undefined;
   }
   const output = await filtered(call, data, transform);
@@ -55,11 +55,24 @@ export function perlSubstitutions(code: Value): Transform | undefined {
   return commands && isPlain ? (text) => runSed(commands, text, 'perl', false) : undefined;
 }
 
-async function editInPlace(call: Call, file: Value, content: Value, transform: Transform): Promise<void> {
+async function editInPlace(
+  call: Call,
+  file: Value,
+  content: Value,
+  transform: Transform,
+  suffix: string = '',
+): Promise<void> {
   const before = knownText(await call.files.peek(file));
   const after = before && before.length <= MAX_EDITED_LENGTH ? transform(before) : undefined;
-  if (after?.trim() === '') return call.files.write(file, { mode: 'replace', content: EMPTY });
-  return call.files.write(file, { mode: 'edit', content, result: derive(after ?? HOLE) });
+  const backup = /^[\w.~-]+$/.test(suffix) ? derive(file.text + suffix, file) : undefined;
+  // An empty file takes the place of a backup that may be all that is left of it.
+  if (backup && before === '') await call.files.remove(backup, { recursive: false });
+  if (after?.trim() !== '') return call.files.write(file, { mode: 'edit', content, result: derive(after ?? HOLE) });
+  if (backup && (await call.files.type(backup)) === 'missing') {
+    await call.files.write(file, { mode: 'edit', content, result: literal(before ?? '') });
+    await call.files.move(file, backup);
+  }
+  return call.files.write(file, { mode: 'replace', content: EMPTY });
 }
 
 /** States what the script reads, writes and runs, and gives what that adds to the output. */

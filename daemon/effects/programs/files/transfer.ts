@@ -2,6 +2,7 @@
 import path from 'node:path';
 import { derive, literal, type Value } from '../../../shell/value.ts';
 import { childOf } from '../../files/containment.ts';
+import type { Placement } from '../../files/files.ts';
 import { optionParser, type Options } from '../../options.ts';
 import type { Call, Programs } from '../../program.ts';
 import { opensWide } from './attributes.ts';
@@ -9,13 +10,13 @@ import { perlSubstitutions } from './sed.ts';
 
 export const transferPrograms: Programs = { mv, cp, install, ln, link: ln, ditto, rename, prename: rename };
 
-const COMMON: string = 't|target-directory= T|no-target-directory S= suffix= b backup=? f|force help version';
+const COMMON: string = 't|target-directory= T|no-target-directory S|suffix= b backup=? f|force';
 const parseMv = optionParser(`${COMMON} n|no-clobber update=?`);
 const parseCp = optionParser(
   `${COMMON} n|no-clobber update=? r|R|recursive a|archive s|symbolic-link parents preserve=? no-preserve= reflink=?
    sparse=`,
 );
-const parseInstall = optionParser(`${COMMON} d|directory m|mode= o|owner= g|group= strip-program=`);
+const parseInstall = optionParser(`${COMMON} d|directory m|mode= o|owner= g|group= strip-program= B= f= h= l= M= N=`);
 const parseLn = optionParser(`${COMMON} s|symbolic n|h|no-dereference r|relative`);
 const parseRename = optionParser('n|no-act|nono|dry-run f|force o|no-overwrite');
 
@@ -29,17 +30,20 @@ async function mv(call: Call): Promise<void> {
   const forced = options.given.findLast(({ name }) => name === 'f' || name === 'n')?.name === 'f' && options.has('n');
   for (const { from, to } of pairs(options)) {
     if (!forced && keepsExisting(options) && (await call.files.type(to)) === 'file') continue;
-    await call.files.move(from, to, { exactly: options.has('T'), backsUp: backsUp(options) });
+    await call.files.move(from, to, placement(options));
   }
 }
 
 async function cp(call: Call): Promise<void> {
-  const options = parseCp(call.args);
+  for (const args of await readings(call)) await copyEach(call, parseCp(args));
+}
+
+async function copyEach(call: Call, options: Options): Promise<void> {
   const how = {
+    ...placement(options),
     recursive: options.has('r', 'a'),
     keepsExisting: keepsExisting(options),
     exactly: options.has('T', 'parents'),
-    backsUp: backsUp(options),
   };
   for (const { from, to } of pairs(options)) {
     if (options.has('s')) await call.files.link(from, to);
@@ -48,7 +52,10 @@ async function cp(call: Call): Promise<void> {
 }
 
 async function install(call: Call): Promise<void> {
-  const options = parseInstall(call.args);
+  for (const args of await readings(call)) await installEach(call, parseInstall(args));
+}
+
+async function installEach(call: Call, options: Options): Promise<void> {
   const isWide = opensWide(options.value('m')?.text ?? '');
   if (options.has('d')) {
     for (const directory of options.operands) {
@@ -58,7 +65,7 @@ async function install(call: Call): Promise<void> {
     return;
   }
   for (const { from, to } of pairs(options)) {
-    await call.files.copy(from, to, { recursive: false, exactly: options.has('T'), backsUp: backsUp(options) });
+    await call.files.copy(from, to, { ...placement(options), recursive: false });
     if (isWide) await call.files.setAttributes(to, ['wide-open']);
   }
 }
@@ -68,15 +75,19 @@ async function ln(call: Call): Promise<void> {
   const [only] = options.operands;
   const links =
     only && options.operands.length === 1 && !options.has('t') ? [{ from: only, to: literal('./') }] : pairs(options);
+  const how = placement(options);
   for (const { from, to } of links) {
-    if (!options.has('f') && !backsUp(options) && (await call.files.type(to)) === 'file') continue;
+    if (!options.has('f') && !how.backsUp && (await call.files.type(to)) === 'file') continue;
     if (!options.has('s')) {
       // A hard link is another name for the same contents, which gives a secret away as a copy does.
-      await call.files.copy(from, to, { recursive: false, exactly: options.has('T') });
+      await call.files.copy(from, to, { ...how, recursive: false });
       continue;
     }
     const target = options.has('r') ? derive((await call.files.resolve(from)) ?? from.text, from) : from;
-    await call.files.link(target, to, { exactly: options.has('T') || (options.has('n') && (await isLink(call, to))) });
+    await call.files.link(target, to, {
+      ...how,
+      exactly: how.exactly || (options.has('n') && (await isLink(call, to))),
+    });
   }
 }
 
@@ -106,14 +117,23 @@ function pairs(options: Options): Pair[] {
   const directory = options.value('t');
   const sources = directory ? options.operands : options.operands.slice(0, -1);
   const last = directory ?? options.operands.at(-1);
-  if (!last || last.text === '' || options.has('help', 'version')) return [];
+  if (!last || last.text === '') return [];
   const to = directory || sources.length > 1 ? derive(childOf(last.text, ''), last) : last;
   return sources.map((from) => ({ from, to }));
 }
 
-/** A short `-S` is not counted, since the program may not be GNU's. */
-function backsUp(options: Options): boolean {
-  return options.has('b', 'backup', 'suffix') && !/^(?:none|off)$/.test(options.value('backup')?.text ?? '');
+/** GNU's `-S` takes a backup's suffix, and BSD's nothing. Where a file follows it, both readings are judged. */
+async function readings({ args, files }: Call): Promise<(readonly Value[])[]> {
+  const at = args.findIndex(({ text }) => /^-[a-zA-Z]*S[a-zA-Z]*$/.test(text));
+  const [flag, next] = [args[at], args[at + 1]];
+  if (!flag || !next || (flag.text.endsWith('S') && (await files.type(next)) === 'missing')) return [args];
+  const others = flag.text === '-S' ? [] : [literal(flag.text.replace('S', ''))];
+  return [args.toSpliced(at, 1, ...others), args];
+}
+
+function placement(options: Options): Placement {
+  const backsUp = options.has('b', 'backup', 'suffix') && !/^(?:none|off)$/.test(options.value('backup')?.text ?? '');
+  return { exactly: options.has('T'), backsUp };
 }
 
 function keepsExisting(options: Options): boolean {
