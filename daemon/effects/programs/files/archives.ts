@@ -6,6 +6,7 @@ import type { TreeEntry } from '../../files/files.ts';
 import { wildcard } from '../../files/patterns.ts';
 import { optionParser, type Options } from '../../options.ts';
 import type { Call, Program, Programs } from '../../program.ts';
+import { below } from './paths.ts';
 import { deliver, input, opaque, STDIN } from './streams.ts';
 import { extract } from './unpacking.ts';
 
@@ -16,17 +17,21 @@ export const archivePrograms: Programs = {
   unzip,
   '7z': sevenZip,
   '7za': sevenZip,
+  '7zr': sevenZip,
   '7zz': sevenZip,
   cpio,
 };
 
+/** `-H` and `-L` are flags to BSD tar. GNU's values for them then pass for files that are not there. */
 const parseTar = optionParser(
   `c|create r|append u|update x|extract|get t|list O|to-stdout f|file= C|directory|cd= T|files-from= X|exclude-from=
-   exclude= remove-files no-recursion|norecurse recursion b|blocking-factor= H|format= I|use-compress-program=
-   g|listed-incremental= K= L= N|newer= V|label= transform|xform= strip-components= owner= group= mode= mtime= sort=
+   exclude= remove-files no-recursion|norecurse recursion b|blocking-factor|block-size= format= I|use-compress-program=
+   g|listed-incremental= K|starting-file= N|newer|after-date= V|label= transform|xform= strip-components= owner= group= mode= mtime= sort=
    to-command= checkpoint=? checkpoint-action= warning= exclude-vcs exclude-vcs-ignores
    k|keep-old-files|skip-old-files backup=? suffix= A|catenate|concatenate delete add-file= one-top-level=?
-   F|info-script|new-volume-script= anchored no-wildcards`,
+   F|info-script|new-volume-script= anchored no-wildcards include= options= passphrase= uid= gid= uname= gname=
+   newer-mtime= older= older-mtime= owner-map= group-map= pax-option= record-size= index-file= quoting-style= xattrs
+   xattrs-include= xattrs-exclude=`,
 );
 const parseZip = optionParser(
   `r|R|recurse-paths m|move d|delete b|temp-path= n|suffixes= t|tt= P|password= O|out= Z= s= @|names-stdin sf|show-files
@@ -35,6 +40,10 @@ const parseZip = optionParser(
 /** zip's short options of two letters, which are no clusters. */
 const ZIP_PAIRS: RegExp = /^-(?:d[bcdgsuv]|sf|tt|TT|lf|UN)(?:=|$)/;
 const parseUnzip = optionParser('d= P= p|c l|t|v|Z|z n j');
+const parseCpio = optionParser(
+  `i|extract o|create p|pass-through t|list F|O|I|file= D|directory= H|format= R|owner= C|io-size= block-size= M|message=
+   W|warning= E|pattern-file= f|nonmatching to-stdout`,
+);
 
 async function tar(call: Call): ReturnType<Program> {
   const args = dashed(call.args);
@@ -146,18 +155,11 @@ async function zip(call: Call): ReturnType<Program> {
   if (options.has('m')) await call.files.removeAll(members, { recursive: options.has('r') });
 }
 
-/** `@FILE` stands for the patterns in that file. */
 async function zipPatterns(
   call: Call,
   list: readonly Value[] | undefined,
 ): Promise<((name: string) => boolean)[] | undefined> {
-  if (!list) return undefined;
-  const files = list.filter(({ text }) => text.startsWith('@'));
-  const listed = await linesIn(
-    call,
-    files.map((file) => derive(file.text.slice(1), file)),
-  );
-  return [...list, ...listed].map(({ text }) => wildcard(text.replace(/^\.\//, '')));
+  return list && (await withLists(call, list)).map(({ text }) => wildcard(text.replace(/^\.\//, '')));
 }
 
 async function unzip(call: Call): ReturnType<Program> {
@@ -178,43 +180,62 @@ async function unzip(call: Call): ReturnType<Program> {
 }
 
 async function sevenZip(call: Call): ReturnType<Program> {
-  const [command, archive, ...members] = call.args.filter(({ text }) => !text.startsWith('-'));
+  const [command, archive, ...named] = call.args.filter(({ text }) => !text.startsWith('-'));
   const switches = (pattern: RegExp): Value[] =>
     call.args.filter(({ text }) => pattern.test(text)).map((arg) => derive(arg.text.replace(pattern, ''), arg));
-  if (!command || !archive) return undefined;
-  const toStdout = switches(/^-so$/).length > 0;
-  if (/^[xe]$/.test(command.text)) {
+  const has = (pattern: RegExp): boolean => switches(pattern).length > 0;
+  if (!command || !archive || !/^[auxe]$/i.test(command.text)) return undefined;
+  const members = await withLists(call, [...named, ...switches(/^-i[rmw\d-]*(?:!|(?=@))/)]);
+  const excluded = exclusion(await withLists(call, switches(/^-x[rmw\d-]*(?:!|(?=@))/)));
+  if (/[xe]/i.test(command.text)) {
     const data = await call.files.read(archive);
-    return toStdout
-      ? opaque(data)
-      : extract(call, data, { directory: switches(/^-o/)[0], members, file: { path: archive, format: 'zip' } });
+    if (has(/^-so$/)) return opaque(data);
+    return extract(call, data, {
+      directory: switches(/^-o/)[0],
+      members,
+      file: { path: archive, format: 'zip' },
+      keepsExisting: has(/^-ao[stu]$/),
+      place: (name) => (excluded(name) ? '' : /e/i.test(command.text) ? path.basename(name) : name),
+    });
   }
-  if (!/^[au]$/.test(command.text)) return undefined;
 
-  const excluded = exclusion(switches(/^-x[r0-]*!/));
-  const fromStdin = switches(/^-si/).length > 0;
-  const contents = [fromStdin ? call.stdin : undefined];
-  for (const member of members.length > 0 || fromStdin ? members : [literal('.')]) {
-    if (!excluded(member.text))
-      contents.push(await call.files.readTree(member, ({ relative }) => excluded(childOf(member.text, relative))));
-  }
-  if (toStdout) return opaque(...contents);
+  const given = members.length > 0 || has(/^-si/) ? members : [literal('*')];
+  const files: Value[] = [];
+  for (const member of given) files.push(...(await matchesOf(call, member, has(/^-(?:r0?$|ir0?[!@])/))));
+  const packed = files.filter(({ text }) => !excluded(text));
+  const contents = [has(/^-si/) ? call.stdin : undefined];
+  for (const file of packed)
+    contents.push(await call.files.readTree(file, ({ relative }) => excluded(childOf(file.text, relative))));
+  if (has(/^-so$/)) return opaque(...contents);
   await call.files.write(archive, { mode: 'edit', content: derive(HOLE, ...contents) });
-  if (switches(/^-sdel$/).length > 0) await call.files.removeAll(members, { recursive: true });
+  if (has(/^-sdel$/)) await call.files.removeAll(packed, { recursive: true });
+}
+
+/** 7-Zip expands wildcards itself, hidden files included. */
+async function matchesOf(call: Call, member: Value, atAnyDepth: boolean): Promise<Value[]> {
+  if (!/[*?]/.test(member.text)) return [member];
+  const directory = derive(path.dirname(member.text), member);
+  const fits = wildcard(path.basename(member.text));
+  const matches = ({ relative }: TreeEntry): boolean => fits(path.basename(relative));
+  const { entries, complete } = await call.files.walk(directory, (entry) => atAnyDepth && !matches(entry));
+  return complete ? entries.filter(matches).map(({ relative }) => below(directory, literal(relative))) : [directory];
 }
 
 async function cpio(call: Call): ReturnType<Program> {
   const options = parseCpio(call.args);
   if (options.has('t')) return undefined;
-  if (options.has('i'))
-    return extract(call, await input(call, options.values('F'), false), { directory: options.value('D') });
-  const content = derive(HOLE, await input(call, split(call.stdin ?? UNKNOWN, /[\n\0]/), false));
+  const directory = options.value('D');
+  if (options.has('i')) {
+    const data = await input(call, options.values('F'), false);
+    if (options.has('to-stdout')) return opaque(data);
+    return extract(call, data, { directory, members: options.has('f') ? [] : options.operands });
+  }
+  const files = split(call.stdin ?? UNKNOWN, /[\n\0]/).map((file) => below(directory, file));
+  const content = derive(HOLE, await input(call, files, false));
   return options.has('p')
     ? extract(call, content, { directory: options.operands[0] })
     : deliver(call, content, options.value('F'));
 }
-
-const parseCpio = optionParser('i|extract o|create p|pass-through t|list F|O|I|file= D|directory= H|format= R|owner=');
 
 /** tar's first argument may be a cluster without a dash, whose values follow it in order. */
 function dashed(args: readonly Value[]): readonly Value[] {
@@ -222,7 +243,7 @@ function dashed(args: readonly Value[]): readonly Value[] {
   if (!first || first.text.startsWith('-')) return args;
   const expanded = [...first.text].flatMap((letter) => [
     literal(`-${letter}`),
-    ...rest.splice(0, 'fCTXbHIgKLNV'.includes(letter) ? 1 : 0),
+    ...rest.splice(0, 'fCTXbIgKNV'.includes(letter) ? 1 : 0),
   ]);
   return [...expanded, ...rest];
 }
@@ -238,13 +259,15 @@ function exclusion(patterns: readonly Value[], anchored: boolean = false): (memb
   };
 }
 
-async function linesIn(call: Call, files: readonly Value[]): Promise<Value[]> {
-  return files.length > 0 ? split(await input(call, files, true), /\r?\n|\0/) : [];
+/** `@FILE` stands for the names in that file. */
+async function withLists(call: Call, names: readonly Value[]): Promise<Value[]> {
+  const isList = ({ text }: Value): boolean => text.startsWith('@');
+  const lists = names.filter(isList).map((list) => derive(list.text.slice(1), list));
+  return [...names.filter((name) => !isList(name)), ...(await linesIn(call, lists))];
 }
 
-function below(directory: Value, file: Value): Value {
-  if (file.text === '') return directory;
-  return file.text.startsWith('/') || directory.text === '.' ? file : derive(childOf(directory.text, file.text), file);
+async function linesIn(call: Call, files: readonly Value[]): Promise<Value[]> {
+  return files.length > 0 ? split(await input(call, files, true), /\r?\n|\0/) : [];
 }
 
 /** Takes out zip's options that are followed by a list, which runs to the next option or a lone `@`. */

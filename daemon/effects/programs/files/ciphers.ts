@@ -1,27 +1,29 @@
 /** openssl, gpg, age and ssh-keygen, as far as they carry data from one place to another or overwrite a key. */
 import { derive, HOLE, UNKNOWN, type Value } from '../../../shell/value.ts';
-import { optionParser } from '../../options.ts';
+import { optionParser, type Options } from '../../options.ts';
 import type { Call, Program, Programs } from '../../program.ts';
 import { decoded, deliver, input } from './streams.ts';
 
 export const cipherPrograms: Programs = {
   openssl,
-  gpg: encrypt,
-  gpg2: encrypt,
-  age: encrypt,
+  gpg,
+  gpg2: gpg,
+  age,
   'ssh-keygen': generateKey,
 };
 
 const parseOpenssl = optionParser('in= out= keyout= connect= key= inkey= pass= passin= passout= k= subj= config=', {
   singleDash: true,
 });
-const parseEncrypt = optionParser(
-  `o|output= d|decrypt e|encrypt c|symmetric s|sign clearsign|clear-sign store enarmor dearmor r|recipient= R= i|identity=
-   u|local-user= passphrase= passphrase-file= passphrase-fd= homedir= cipher-algo= pinentry-mode= keyring=`,
-  { exact: true },
+const parseGpg = optionParser(
+  `o|output= d|decrypt dearmor encodes|e|encrypt|encrypt-files|c|symmetric|s|sign|clearsign|clear-sign|store|enarmor
+   r|recipient= R|hidden-recipient= f|recipient-file= u|local-user= default-key= passphrase= passphrase-file=
+   passphrase-fd= homedir= cipher-algo= digest-algo= compress-algo= z= pinentry-mode= keyring= trust-model= armor`,
 );
-
-const parseKeygen = optionParser('f= t= b= C= N= P= a= m= E= O= F= R= s= I= n= V= Y= r=');
+const parseAge = optionParser('o|output= d|decrypt r|recipient= R|recipients-file= i|identity= j=', {
+  singleDash: true,
+});
+const parseKeygen = optionParser('f= t= b= C= N= P= a= m= E= O= F= R= s= I= n= V= Y= r= Z= w=');
 
 /** The subcommands that put out the private key that they are given, unless told to give only its public part. */
 const KEY_COMMANDS: RegExp = /^(?:rsa|dsa|ec|pkey|pkcs8|pkcs12|asn1parse)$/;
@@ -38,7 +40,7 @@ async function openssl(call: Call): ReturnType<Program> {
 
   let output: Value = UNKNOWN;
   if (KEY_COMMANDS.test(command.text)) {
-    const withheld = options.has('noout') ? !options.has('text') : options.has('pubout', 'nokeys', 'RSAPublicKey_out');
+    const withheld = options.has('noout', 'pubout', 'nokeys', 'RSAPublicKey_out') && !options.has('text');
     if (!withheld && !options.has('pubin')) output = data;
   } else if (CIPHER_COMMANDS.test(command.text)) {
     output = options.has('d', 'decrypt') ? decoded(call, data) : data;
@@ -46,19 +48,25 @@ async function openssl(call: Call): ReturnType<Program> {
   return deliver(call, output, options.value('out'));
 }
 
-async function encrypt(call: Call): ReturnType<Program> {
-  const options = parseEncrypt(call.args);
-  const decodes = options.has('d', 'dearmor');
-  if (!decodes && call.name !== 'age' && !options.has('e', 'c', 's', 'clearsign', 'store', 'enarmor')) return undefined;
+async function gpg(call: Call): ReturnType<Program> {
+  const options = parseGpg(call.args);
+  if (!options.has('d', 'dearmor', 'encodes')) return undefined;
+  const [file] = options.has('d') ? [] : options.operands;
+  return convert(call, options, file && derive(`${file.text}.gpg`, file));
+}
+
+function age(call: Call): ReturnType<Program> {
+  return convert(call, parseAge(call.args));
+}
+
+async function convert(call: Call, options: Options, byDefault?: Value): ReturnType<Program> {
   const data = derive(HOLE, await input(call, options.operands, false));
-  const [file] = options.operands;
-  const beside = file && !options.has('d') && call.name !== 'age' ? derive(`${file.text}.gpg`, file) : undefined;
-  return deliver(call, decodes ? decoded(call, data) : data, options.value('o') ?? beside);
+  return deliver(call, options.has('d', 'dearmor') ? decoded(call, data) : data, options.value('o') ?? byDefault);
 }
 
 async function generateKey(call: Call): Promise<void> {
   const options = parseKeygen(call.args);
   const file = options.value('f');
-  if (file && options.given.every(({ name }) => 'ftbCNamOqo'.includes(name)))
+  if (file && options.given.every(({ name }) => 'ftbCNamOqovZwpP'.includes(name)))
     await call.files.write(file, { mode: 'replace' });
 }

@@ -1,8 +1,8 @@
 /** Editors, and programs that change files in place. */
 import { concat, derive, HOLE, literal, type Value } from '../../../shell/value.ts';
-import { childOf } from '../../files/containment.ts';
 import { optionParser } from '../../options.ts';
 import type { Call, Program, Programs } from '../../program.ts';
+import { below } from './paths.ts';
 import { input, opaque } from './streams.ts';
 
 const TERMINAL_EDITORS: string = 'vi vim nvim view ex ed nano pico emacs micro hx kak joe mcedit';
@@ -14,25 +14,30 @@ export const editorPrograms: Programs = {
   unix2dos: convert,
 };
 
-const parseVi = optionParser('c|cmd= u= U= i= S= T= t= w= W= R|M|readonly version h|help');
-const parseEditor = optionParser('eval= load|l= funcall|f= p|prompt= R|view version h|help');
+const parseVi = optionParser('c|cmd= u= U= i= S= T= t= w= W= readonly|R|M e|E version h|help');
+const parseEmacs = optionParser('eval|execute= load|l|script= funcall|f= directory|L= version h|help', {
+  singleDash: true,
+});
+const parseEditor = optionParser('readonly|view version h|help');
 const parsePatch = optionParser(
   `p|strip= i|input= o|output= d|directory= R|reverse dry-run|C|check r|reject-file= F|fuzz= B|prefix= D|ifdef=
    V|version-control= Y= z|suffix= g|get=`,
 );
 
 async function editor(call: Call): ReturnType<Program> {
-  const options = (/^(?:n?vim?|view|ex)$/.test(call.name) ? parseVi : parseEditor)(call.args);
+  const isVi = /^(?:n?vim?|view|ex)$/.test(call.name);
+  const options = (isVi ? parseVi : call.name === 'emacs' ? parseEmacs : parseEditor)(call.args);
   if (options.has('version', 'h')) return undefined;
   const files = options.operands.filter(({ text }) => !/^(?:\+|-$)/.test(text));
   const commands = [...options.values('c'), ...options.operands.filter(({ text }) => text.startsWith('+'))];
-  const script = concat(call.stdin && /^e[dx]$/.test(call.name) ? [...commands, call.stdin] : commands, '\n');
+  const isLineEditor = /^e[dx]$/.test(call.name) || (isVi && options.has('e'));
+  const script = concat(call.stdin && isLineEditor ? [...commands, call.stdin] : commands, '\n');
 
   const shown = await input(call, files, false);
   for (const [, command = ''] of script.text.matchAll(/^[+:]?(?:silent!? *|[%\d,$.]*(?:[rw] )?)!(.+)/gm)) {
     call.show((await call.shell(derive(command, script))).stdout);
   }
-  if (call.name !== 'view' && !options.has('R')) {
+  if (call.name !== 'view' && !options.has('readonly')) {
     const erases = /^[+:]?(?:%|,|1,\$)d *(?:$|\|)/m.test(script.text) && !/^[\d$]*[aicr]\b/m.test(script.text);
     for (const file of files)
       await call.files.write(
@@ -54,10 +59,7 @@ async function convert(call: Call): ReturnType<Program> {
 
 async function patch(call: Call): Promise<void> {
   const options = parsePatch(call.args);
-  const inDirectory = (file: Value): Value => {
-    const directory = options.value('d');
-    return directory && !file.text.startsWith('/') ? derive(childOf(directory.text, file.text), file) : file;
-  };
+  const inDirectory = (file: Value): Value => below(options.value('d'), file);
   const [original, patchFile = options.value('i')] = options.operands;
   const diff = await input(call, patchFile ? [inDirectory(patchFile)] : [], true);
   if (options.has('dry-run')) return;

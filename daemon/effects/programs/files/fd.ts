@@ -8,6 +8,7 @@ import { optionParser, type Options } from '../../options.ts';
 import type { Call, Program, Programs } from '../../program.ts';
 import { sizeOf } from './find.ts';
 import { runOn, toActOn } from './matches.ts';
+import { below } from './paths.ts';
 import { isUsed } from './streams.ts';
 
 export const fdPrograms: Programs = { fd, fdfind: fd };
@@ -23,6 +24,11 @@ const parse = optionParser(
 /** A cluster that ends in `x` counts only if no letter before takes a value, as in `-tx` and `-etsx`. */
 const EXECUTES: RegExp = /^(?:-[HIusigFalLpq01]*[xX]|--exec|--exec-batch)$/;
 const PLACEHOLDER: RegExp = /\{(\/\/|\/?\.?)\}/g;
+const TYPES: Readonly<Record<string, RegExp>> = {
+  file: /^(?:f|file|x|executable)$/,
+  directory: /^d/,
+  symlink: /^(?:l|symlink)$/,
+};
 
 async function fd(call: Call): ReturnType<Program> {
   const args = call.args.flatMap((arg) => {
@@ -37,9 +43,7 @@ async function fd(call: Call): ReturnType<Program> {
   const options = parse(flag === undefined ? args : [...args.slice(0, start + 1), ...after]);
 
   const base = options.value('base-directory') ?? literal('.');
-  const roots = [...options.operands.slice(1), ...options.values('search-path')].map((root) =>
-    base.text === '.' || root.text.startsWith('/') ? root : derive(childOf(base.text, root.text), base, root),
-  );
+  const roots = [...options.operands.slice(1), ...options.values('search-path')].map((root) => below(base, root));
   const matches: string[] = [];
   for (const root of roots.length > 0 ? roots : [base]) matches.push(...(await search(call, root, options)));
   if (flag === undefined)
@@ -87,17 +91,7 @@ function selector(options: Options, root: string): (entry: TreeEntry) => boolean
     ? undefined
     : compilePatterns([pattern], { dialect: options.has('F') ? 'fixed' : 'perl', ignoreCase });
   const extensions = options.values('e').map(({ text }) => `.${text.replace(/^\./, '').toLowerCase()}`);
-  const types = options
-    .values('t')
-    .flatMap(({ text }) =>
-      /^(?:f|file|x|executable)$/.test(text)
-        ? ['file']
-        : /^d/.test(text)
-          ? ['directory']
-          : /^(?:l|symlink)$/.test(text)
-            ? ['symlink']
-            : [],
-    );
+  const types = options.values('t').flatMap(({ text }) => Object.keys(TYPES).filter((type) => TYPES[type]?.test(text)));
 
   return ({ relative, type }) => {
     const name = options.has('p') ? childOf(root, relative) : path.basename(relative);

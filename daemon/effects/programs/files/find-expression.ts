@@ -110,8 +110,8 @@ export function parseExpression(words: readonly Value[], extended: boolean): Exp
   function primary(name: string): Evaluate {
     if (name === '-prune') {
       facts.names.length = 0;
-      // Depth first, a directory's contents have been visited by the time it is pruned.
-      return words.some(({ text }) => text === '-depth') ? () => true : perform(PRUNE, true);
+      // Depth first, which `-delete` implies, a directory's contents have been visited by the time it is pruned.
+      return words.some(({ text }) => /^-(?:d|depth|delete)$/.test(text)) ? () => true : perform(PRUNE, true);
     }
     if (ACTION_VALUES.has(name) || /^-(?:exec|ok)(?:dir)?$/.test(name)) {
       const action = { name, args: words.slice(at, (at += ACTION_VALUES.get(name) ?? commandLength(words.slice(at)))) };

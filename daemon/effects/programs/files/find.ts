@@ -38,16 +38,19 @@ async function find(call: Call): ReturnType<Program> {
 
 function splitArguments(args: readonly Value[]): { roots: Value[]; words: Value[]; extended: boolean } {
   const words = [...args];
-  let extended = false;
+  const roots: Value[] = [];
+  let flags = '';
   while (/^-(?:[HLPEXdsx]+|O\d|D|f|-)$/.test(words[0]?.text ?? '')) {
     const option = words.shift()?.text;
     if (option === '-D') words.shift();
-    extended ||= !!option?.includes('E');
+    if (option === '-f') roots.push(...words.splice(0, 1));
+    flags += option;
   }
   const end = words.findIndex(({ text }) => /^(?:-.|[(!]$)/.test(text));
-  const roots = words.splice(0, end < 0 ? words.length : end);
+  roots.push(...words.splice(0, end < 0 ? words.length : end));
+  if (flags.includes('d')) words.unshift(literal('-depth'));
   const listed = words.some(({ text }) => text === '-files0-from');
-  return { roots: roots.length > 0 ? roots : [listed ? UNKNOWN : literal('.')], words, extended };
+  return { roots: roots.length > 0 ? roots : [listed ? UNKNOWN : literal('.')], words, extended: flags.includes('E') };
 }
 
 async function search(call: Call, root: Value, expression: Expression): Promise<Found> {

@@ -13,25 +13,30 @@ import { filtered, input, isUsed, labelled, linesOf, opaque, textOf, withoutLabe
 interface Tool {
   readonly table: OptionTable;
   readonly dialect: Dialect;
+  /** The context options whose count may be left out. */
+  readonly optionalCount?: RegExp;
   /** Which files a recursive search opens; undefined if this one is not recursive. */
   scope(options: Options): Scope | undefined;
 }
 
 const COMMON: OptionTable = `e|regexp= i|ignore-case v|invert-match w|word-regexp o|only-matching c|count m|max-count=
-  l|files-with-matches A|after-context= B|before-context= color|colour=? help`;
+  l|files-with-matches A|after-context= B|before-context= C|context= color|colour=? help`;
+
+const CONTEXT: RegExp = /^(?:-[a-z]*[ABC]|--context|--(?:after|before)(?:-context)?)$/;
 
 const GREP: Tool = {
-  table: `${COMMON} f|file= E|extended-regexp F|fixed-strings P|perl-regexp x|line-regexp q|quiet|silent C= context=?
+  table: `${COMMON} f|file= E|extended-regexp F|fixed-strings P|perl-regexp x|line-regexp q|quiet|silent
     files-without-match|L r|R|recursive|dereference-recursive d|directories= D|devices= include= exclude= exclude-dir=
-    exclude-from= label= binary-files= group-separator= G|basic-regexp i|y
+    include-dir= exclude-from= label= binary-files= group-separator= G|basic-regexp i|y
     n|line-number h|no-filename s|no-messages a|text Z|null version|V`,
   dialect: 'basic',
+  optionalCount: /^(?:-C|--context)$/,
   scope: (options) =>
     options.has('r') || options.value('d')?.text === 'recurse' ? { filter: grepFilter(options) } : undefined,
 };
 
 const RIPGREP: Tool = {
-  table: `${COMMON} f|file= F|fixed-strings x|line-regexp q|quiet C|context= files-without-match count-matches files
+  table: `${COMMON} f|file= F|fixed-strings x|line-regexp q|quiet files-without-match count-matches files
     g|glob= iglob= t|type= T|type-not= type-add= .|hidden u|unrestricted no-ignore|no-ignore-vcs S|smart-case
     replace|r= d|max-depth|maxdepth= max-filesize= M|max-columns= j|threads= encoding|E= sort= sortr= colors= color=
     ignore-file= pre= engine= context-separator= path-separator= n|line-number N|no-line-number h|I|no-filename
@@ -59,10 +64,12 @@ const RIPGREP: Tool = {
 };
 
 const AG: Tool = {
-  table: `${COMMON} F|Q|literal|fixed-strings C|context=? files-without-match|files-without-matches|L
+  table: `${COMMON} F|Q|literal|fixed-strings files-without-match|files-without-matches|L
     G|file-search-regex= files|g= depth= ignore|ignore-dir= p|path-to-ignore= hidden u|unrestricted
-    U|a|t|skip-vcs-ignores s|case-sensitive version`,
+    U|a|t|skip-vcs-ignores s|case-sensitive version A|after= B|before= W|width= workers= pager= color-match=
+    color-path= color-line-number= passthru|passthrough`,
   dialect: 'perl',
+  optionalCount: CONTEXT,
   scope: (options) => ({
     skipsHidden: !options.has('hidden', 'u'),
     ignoreFiles: options.has('u', 'U') ? undefined : ['.gitignore', '.ignore'],
@@ -71,9 +78,11 @@ const AG: Tool = {
 };
 
 const ACK: Tool = {
-  table: `${COMMON} F|Q|literal C|context=? files-without-match|files-without-matches|L files|f g= t|type= ignore-dir=
-    ignore-file= version`,
+  table: `${COMMON} F|Q|literal files-without-match|files-without-matches|L files|f files|g= t|type= T= e|match= files-from=
+    ignore-dir|ignore-directory= noignore-dir= ignore-file= type-set= type-add= type-del= ackrc= pager= output= not= and=
+    range-start= range-end= color-match= color-filename= color-lineno= color-colno= version`,
   dialect: 'perl',
+  optionalCount: CONTEXT,
   scope: (options) => ({ filter: globFilter(options.values('ignore-dir').map(({ text }) => `!${text}`)) }),
 };
 
@@ -95,12 +104,14 @@ const COMPUTED: ReadonlySet<string> = new Set(
 function searcher(tool: Tool): Program {
   const parse = optionParser(tool.table, { exact: tool.dialect === 'perl' });
   return async (call) => {
-    const options = parse(tool.dialect === 'perl' ? call.args : withShortContext(call.args));
+    const options = parse(withCounts(call.args, tool));
     if (options.has('help', 'version', 'type-list')) return undefined;
     const operands = [...options.operands];
     const patterns = options.has('e', 'file', 'files') ? options.values('e') : operands.splice(0, 1);
     if (options.has('file') && !options.has('files'))
       patterns.push(...split(await input(call, options.values('f'), true)));
+    const lists = options.values('files-from');
+    if (call.name === 'ack' && options.has('x', 'files-from')) operands.push(...split(await input(call, lists, true)));
     const how = patternOptions(call, tool, options, patterns);
 
     const readsStdin = operands.length === 0 && call.stdin && tool.dialect === 'perl';
@@ -110,6 +121,7 @@ function searcher(tool: Tool): Program {
     if (scope && operands.length === 0) operands.push(literal('.'));
 
     await preprocess(call, options.value('pre'), operands);
+    for (const pager of options.values('pager')) await call.shell(pager, { stdin: UNKNOWN });
 
     const files: Value[] = [];
     const found: Value[] = [];
@@ -137,17 +149,20 @@ function searcher(tool: Tool): Program {
       const query = { ...how, patterns, inverted: options.has('v') };
       return opaque(await searchFiles(call.scene, call, files, query), ...found);
     }
-    const namesEachLine = call.name.endsWith('grep') && !options.has('h', 'Z', 'A', 'B', 'C', 'context');
+    const namesEachLine = call.name.endsWith('grep') && !options.has('h', 'Z', 'A', 'B', 'C');
     if (!data && namesEachLine) return { stdout: labelled(derive(HOLE, ...found)) };
     if (!data || found.length > 0) return opaque(data, ...found);
     return matchLines(call, data, patterns, how, options, files.length > 1);
   };
 }
 
-/** GNU grep's `--context` takes the next word for its count, as `-C` does. BSD's may have no count. */
-function withShortContext(args: readonly Value[]): readonly Value[] {
-  return args.map((arg, at) =>
-    arg.text === '--context' && /^\d+$/.test(args[at + 1]?.text ?? '') ? literal('-C') : arg,
+/** Fills in the default count of lines, so that a pattern is not taken for one. */
+function withCounts(args: readonly Value[], { optionalCount }: Tool): readonly Value[] {
+  const isCount = ({ text }: Value = UNKNOWN): boolean => text === HOLE || /^\d+$/.test(text);
+  return args.flatMap((arg, at) =>
+    optionalCount?.test(arg.text) && !/^-[e-]$/.test(args[at - 1]?.text ?? '') && !isCount(args[at + 1])
+      ? [arg, literal('2')]
+      : arg,
   );
 }
 
@@ -224,7 +239,7 @@ function patternOptions(call: Call, tool: Tool, options: Options, patterns: read
   return {
     dialect: options.has('F') ? 'fixed' : flagged || tool.dialect,
     ignoreCase: options.has('i') || (smart && !patterns.some(({ text }) => /(?<!\\)[A-Z]/.test(text))),
-    whole: options.has('x') ? 'line' : options.has('w') ? 'word' : undefined,
+    whole: options.has('line-regexp') ? 'line' : options.has('w') ? 'word' : undefined,
   };
 }
 
