@@ -32,6 +32,10 @@ interface Layer {
   readonly children: Map<string, Layer>;
 }
 
+interface Found extends Backing {
+  readonly layer: Layer | undefined;
+}
+
 const NOTHING: Backing = { source: undefined, copied: false };
 const MAX_LINKS: number = 40;
 
@@ -136,17 +140,9 @@ export class Overlay {
     return true;
   }
 
-  #find(real: string): Backing & { readonly layer: Layer | undefined } {
+  #find(real: string): Found {
     if (this.#root.children.size === 0) return { layer: undefined, source: real, copied: false };
-    let layer: Layer | undefined = this.#root;
-    let source: string | undefined = '/';
-    let copied = false;
-    for (const name of segments(real)) {
-      layer = layer?.children.get(name);
-      if (layer?.backing) ({ source, copied } = layer.backing);
-      else source &&= childOf(source, name);
-    }
-    return { layer, source, copied };
+    return segments(real).reduce(descend, { layer: this.#root, source: '/', copied: false });
   }
 
   #layer(real: string): Layer {
@@ -163,10 +159,13 @@ export class Overlay {
 
   async #follow(absolute: string, links: { left: number }): Promise<string> {
     let real = '/';
+    let found = this.#find(real);
     for (const name of segments(absolute)) {
       const parent = real;
-      real = path.join(parent, name);
-      const { layer, source } = this.#find(real);
+      const isDots = name === '.' || name === '..';
+      const next = (real = isDots ? path.join(parent, name) : childOf(parent, name));
+      found = isDots ? this.#find(next) : descend(found, name);
+      const { layer, source } = found;
       if (layer?.made?.type === 'symlink' && links.left-- > 0) {
         const { target } = layer.made;
         real = await this.#follow(target.startsWith('/') ? target : childOf(parent, target), links);
@@ -174,6 +173,7 @@ export class Overlay {
         const resolved = await this.#workspace.realPath(source);
         if (resolved !== source) real = resolved;
       }
+      if (real !== next) found = this.#find(real);
     }
     return real;
   }
@@ -181,6 +181,16 @@ export class Overlay {
 
 export function createOverlay(scene: Scene): Overlay {
   return new Overlay(scene.workspace);
+}
+
+function descend({ layer: parent, source, copied }: Found, name: string): Found {
+  const layer = parent?.children.get(name);
+  const { backing } = layer ?? {};
+  return {
+    layer,
+    source: backing ? backing.source : source && childOf(source, name),
+    copied: backing?.copied ?? copied,
+  };
 }
 
 function segments(absolute: string): string[] {
