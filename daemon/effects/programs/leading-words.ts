@@ -32,6 +32,13 @@ const GLOBAL_OPTIONS: ReadonlyMap<string, OptionTable> = new Map(
 /** These count only before the subcommand. After it, the same letters mean something else. */
 const LEADING_OPTIONS: ReadonlyMap<string, OptionTable> = new Map([['tmux', 'L= S= T= f=']]);
 
+const PARSERS: ReadonlyMap<string, ReturnType<typeof optionParser>> = new Map(
+  [...GLOBAL_OPTIONS, ...LEADING_OPTIONS].map(([name, table]) => [
+    name,
+    optionParser(table, { stopAtOperand: true, exact: true }),
+  ]),
+);
+
 /**
  * Indexes a table whose keys are a program's name and its subcommands, such as `uv tool run`. `prepare` also gets the
  * program's global options, which `find` leaves among the arguments.
@@ -58,8 +65,7 @@ export function byLeadingWords<S, T>(
 }
 
 function withoutSubcommand(call: Call, subcommand: readonly string[]): readonly Value[] | undefined {
-  const globals = GLOBAL_OPTIONS.get(call.name) ?? LEADING_OPTIONS.get(call.name);
-  const parse = globals && optionParser(globals, { stopAtOperand: true, exact: true });
+  const parse = PARSERS.get(call.name);
   // `cargo +nightly` names a toolchain.
   let args = call.name === 'cargo' && call.args[0]?.text.startsWith('+') ? call.args.slice(1) : call.args;
   for (const word of subcommand) {

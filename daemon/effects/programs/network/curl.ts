@@ -24,7 +24,7 @@ const parse = optionParser(
 const MAX_URLS = 256;
 
 export async function curl(call: Call): Promise<Result | void> {
-  const options = await withConfig(call, await withVariables(call));
+  const options = await curlOptions(call);
   if (options.has('help')) return;
   const request = await requestOf(call, options);
   for (const file of options.values('key')) await call.files.read(file);
@@ -56,10 +56,20 @@ export async function curl(call: Call): Promise<Result | void> {
   return { stdout: concat(format ? [...printed, UNKNOWN] : printed) };
 }
 
+/** The arguments are parsed again only if variables or a config file change them. */
+async function curlOptions(call: Call): Promise<Options> {
+  const given = parse(call.args);
+  const expands = given.has('variable') || call.args.some(({ text }) => text.startsWith('--expand-'));
+  const args = expands ? await withVariables(call, given.values('variable')) : call.args;
+  const options = expands ? parse(args) : given;
+  const file = options.value('config');
+  return file ? parse([...(await configArguments(call, file)), ...args]) : options;
+}
+
 /** The arguments, with each `--expand-NAME '{{x}}'` turned into `--NAME` and what `--variable` gave x. */
-async function withVariables(call: Call): Promise<Value[]> {
+async function withVariables(call: Call, settings: readonly Value[]): Promise<Value[]> {
   const variables = new Map<string, Value>();
-  for (const setting of parse(call.args).values('variable')) {
+  for (const setting of settings) {
     const [, imports, name = '', sign, rest = ''] = /^(%?)(\w*)([=@]?)(.*)/s.exec(setting.text) ?? [];
     const given = sign === '@' ? await contentsOf(call, derive(rest, setting)) : derive(rest, setting);
     variables.set(name, (imports ? call.variable(name) : undefined) ?? (sign ? given : UNKNOWN));
@@ -73,17 +83,13 @@ async function withVariables(call: Call): Promise<Value[]> {
 }
 
 /** A config file holds one option a line, with or without its dashes. */
-async function withConfig(call: Call, given: readonly Value[]): Promise<Options> {
-  const options = parse(given);
-  const file = options.value('config');
-  if (!file) return options;
+async function configArguments(call: Call, file: Value): Promise<Value[]> {
   const config = await contentsOf(call, file, { text: true });
   const lines = config.text.matchAll(/^[ \t]*(-*)([\w-]+)(?:[ \t=:]+"?([^"\r\n]*))?/gm);
-  const args = [...lines].flatMap(([, dashes, name, value]) => [
+  return [...lines].flatMap(([, dashes, name, value]) => [
     literal(`${dashes || '--'}${name}`),
     ...(value ? [derive(value, value.includes(HOLE) ? config : undefined)] : []),
   ]);
-  return parse([...args, ...given]);
 }
 
 async function requestOf(call: Call, options: Options): Promise<Request> {

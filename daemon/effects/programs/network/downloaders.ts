@@ -57,13 +57,12 @@ export async function wget(call: Call): Promise<Result | void> {
 
 /** `-e post_file=x` is the start-up file's way to say `--post-file=x`. */
 function wgetOptions(args: readonly Value[]): Options {
-  const settings = parseWget(args)
-    .values('execute')
-    .flatMap((setting) => {
-      const [, first, second, value] = /^\s*(output(?=[-_]?doc)|post)[-_]?(\w+)\s*=\s*(.*)/is.exec(setting.text) ?? [];
-      return value ? [derive(`--${`${first}-${second}`.toLowerCase()}=${value}`, setting)] : [];
-    });
-  return parseWget([...settings, ...args]);
+  const options = parseWget(args);
+  const settings = options.values('execute').flatMap((setting) => {
+    const [, first, second, value] = /^\s*(output(?=[-_]?doc)|post)[-_]?(\w+)\s*=\s*(.*)/is.exec(setting.text) ?? [];
+    return value ? [derive(`--${`${first}-${second}`.toLowerCase()}=${value}`, setting)] : [];
+  });
+  return settings.length > 0 ? parseWget([...settings, ...args]) : options;
 }
 
 export async function aria2c(call: Call): Promise<void> {

@@ -5,6 +5,7 @@ import { optionParser, type Options } from '../../options.ts';
 import type { Call, Result } from '../../program.ts';
 import { runJavaScript } from '../interpreters.ts';
 import { cookbookAt, nearestCookbook } from './find.ts';
+import { runOnce } from './script.ts';
 
 type Table = Readonly<Record<string, unknown>>;
 
@@ -45,23 +46,14 @@ async function runTask(call: Call, options: Options): Promise<Result | void> {
     return call.run([literal('npm'), literal('run'), wanted, literal('--'), ...args]);
 
   const outputs: Value[] = [];
-  // Tasks may run each other in a ring.
-  const chain = call.variable('deno_task_chain')?.text.split('\n') ?? [];
   // A set's iterator also visits what is added on the way.
   const names = new Set([wanted.text]);
   for (const name of names) {
-    const key = `${cookbook.directory.text} ${name}`;
     const { command = tasks[name], dependencies } = Object(tasks[name]) as Table;
     for (const dependency of [dependencies].flat()) if (typeof dependency === 'string') names.add(dependency);
-    if (typeof command !== 'string' || chain.includes(key)) continue;
-    const passed = name === wanted.text ? args : [];
-    const { stdout } = await call.shell(literal(passed.length > 0 ? `${command} "$@"` : command), {
-      cwd: options.value('cwd') ?? cookbook.directory,
-      inScript: cookbook.inScript && passed.every(({ text }) => !text.includes(HOLE)),
-      parameters: [literal('sh'), ...passed],
-      env: { deno_task_chain: literal([...chain, key].join('\n')) },
-    });
-    outputs.push(stdout);
+    if (typeof command !== 'string') continue;
+    const script = { cookbook, name, text: command, args: name === wanted.text ? args : [] };
+    outputs.push(await runOnce(call, script, { cwd: options.value('cwd') }));
   }
   return { stdout: derive(HOLE, ...outputs) };
 }

@@ -7,6 +7,7 @@ import { runJavaScript } from '../interpreters.ts';
 import { type Cookbook, cookbookAt, nearestCookbook } from './find.ts';
 import { MANAGER_OPTIONS } from './manager-options.ts';
 import { isSwitchedOn, npmOptions, npxOptions } from './npm-options.ts';
+import { runOnce } from './script.ts';
 
 type Parser = (args: readonly Value[]) => Options;
 
@@ -241,24 +242,12 @@ async function runInPackages(
   isAlone: boolean = false,
 ): Promise<Result> {
   const outputs: Value[] = [];
-  for (const { scripts, directory, inScript } of packages) {
+  const env = { INIT_CWD: literal(call.cwd ?? HOLE) };
+  for (const cookbook of packages) {
     for (const name of isAlone ? [script] : [`pre${script}`, script, `post${script}`]) {
-      const text = Object.hasOwn(scripts, name) ? scripts[name] : undefined;
-      const key = literal(`${directory.text} ${name}`);
-      // A script that runs itself, as a root script that runs its namesake in each package can seem to.
-      if (typeof text !== 'string' || call.variable('npm_lifecycle_chain')?.text.split('\n').includes(key.text))
-        continue;
-      const passed = name === script ? args : [];
-      const { stdout } = await call.shell(literal(passed.length > 0 ? `${text} "$@"` : text), {
-        cwd: directory,
-        inScript: inScript && passed.every((arg) => !arg.text.includes(HOLE)),
-        parameters: [literal('sh'), ...passed],
-        env: {
-          INIT_CWD: literal(call.cwd ?? HOLE),
-          npm_lifecycle_chain: concat([call.variable('npm_lifecycle_chain') ?? literal(''), key], '\n'),
-        },
-      });
-      outputs.push(stdout);
+      const text = cookbook.scripts[name];
+      if (typeof text === 'string')
+        outputs.push(await runOnce(call, { cookbook, name, text, args: name === script ? args : [] }, { env }));
     }
   }
   return { stdout: derive(HOLE, ...outputs) };
