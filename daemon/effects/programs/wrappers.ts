@@ -141,12 +141,7 @@ const WRAPPERS: Readonly<Record<string, Wrapper>> = {
   uvx: UV_TOOL,
   'pipx run': { options: 'spec= python=' },
   'poetry run': { cwdOption: 'C' },
-  'pipenv run': {},
-  'pdm run': { options: 'p|project= k|skip= venv=' },
-  'hatch run': {},
-  'hatch env run': { options: 'i|include= x|exclude= f|filter=' },
   'rye run': {},
-  'pixi run': { options: 'e|environment= m|manifest-path= w|workspace= auth-file=' },
   'conda run': CONDA,
   'mamba run': CONDA,
   'micromamba run': CONDA,
@@ -196,6 +191,8 @@ const TYPING = byLeadingWords({ 'tmux send-keys': 't= N= c=', 'tmux send': 't= N
 /** The models for a wrapper's other subcommands. */
 const OTHERWISE: Programs = {
   tmux: typedInto,
+  // Poe the Poet, as a plugin.
+  poetry: async (call) => (call.args[0]?.text === 'poe' ? call.run(call.args) : undefined),
   gcloud: objectStore,
   heroku: herokuPsql,
   fly: platformConnect,

@@ -1,13 +1,19 @@
 import { parse as parseJson } from 'jsonc-parser';
 import { concat, derive, EMPTY, HOLE, literal, type Value } from '../../../shell/value.ts';
 import { runScript } from '../../code/run.ts';
+import { wildcard } from '../../files/patterns.ts';
 import { optionParser, type Options } from '../../options.ts';
 import type { Call, Result } from '../../program.ts';
 import { runJavaScript } from '../interpreters.ts';
-import { cookbookAt, nearestCookbook } from './find.ts';
+import { type Cookbook, cookbookAt, memberFolders, searchCookbooks } from './find.ts';
 import { runOnce } from './script.ts';
+import { stringsIn, type Table, valuesAt } from './toml.ts';
 
-type Table = Readonly<Record<string, unknown>>;
+interface Config extends Cookbook {
+  readonly settings: Table;
+}
+
+const CONFIG_FILES: readonly string[] = ['deno.json', 'deno.jsonc'];
 
 const parse = optionParser(
   `config|c= cwd= filter|f= env-file=? print|p require|preload= log-level|L= cert= conditions= cpu-prof-dir=
@@ -37,23 +43,71 @@ export async function deno(call: Call): Promise<Result | void> {
 async function runTask(call: Call, options: Options): Promise<Result | void> {
   const [wanted, ...args] = options.operands;
   if (!wanted) return;
+  if (options.has('filter', 'recursive', 'r')) return runInMembers(call, options, wanted, args);
   const named = options.value('config');
-  const cookbook = await (named
-    ? cookbookAt(call, named)
-    : nearestCookbook(call, literal('.'), ['deno.json', 'deno.jsonc']));
-  const tasks = Object((Object(parseJson(cookbook?.text ?? '')) as Table).tasks) as Table;
-  if (!cookbook || !Object.hasOwn(tasks, wanted.text))
-    return call.run([literal('npm'), literal('run'), wanted, literal('--'), ...args]);
+  const withTask = (cookbook: Cookbook | undefined): Config | undefined => {
+    const config = cookbook && configIn(cookbook);
+    return config && tasksMatching(config, wanted).length > 0 ? config : undefined;
+  };
+  // A member of a workspace also has the root's tasks.
+  const config = named
+    ? withTask(await cookbookAt(call, named))
+    : await searchCookbooks(call, literal('.'), CONFIG_FILES, withTask);
+  if (!config) return call.run([literal('npm'), literal('run'), wanted, literal('--'), ...args]);
+  return { stdout: await runTasks(call, config, options, wanted, args) };
+}
 
+/** A filter may be any part of a member's name. */
+async function runInMembers(call: Call, options: Options, wanted: Value, args: readonly Value[]): Promise<Result> {
+  const filter = `*${options.value('filter')?.text ?? ''}*`;
+  const root = await searchCookbooks(call, literal('.'), [...CONFIG_FILES, 'package.json'], (cookbook) => {
+    const { workspace, workspaces } = configIn(cookbook).settings;
+    const patterns = stringsIn([workspace, workspaces, ...valuesAt(workspace, ['members'])].flat());
+    return patterns.length > 0 ? { directory: cookbook.directory, patterns } : undefined;
+  });
+  const folders = root ? await memberFolders(call, root.directory, root.patterns) : [];
   const outputs: Value[] = [];
-  // A set's iterator also visits what is added on the way.
-  const names = new Set([wanted.text]);
-  for (const name of names) {
-    const { command = tasks[name], dependencies } = Object(tasks[name]) as Table;
-    for (const dependency of [dependencies].flat()) if (typeof dependency === 'string') names.add(dependency);
-    if (typeof command !== 'string') continue;
-    const script = { cookbook, name, text: command, args: name === wanted.text ? args : [] };
-    outputs.push(await runOnce(call, script, { cwd: options.value('cwd') }));
+  for (const folder of [...(root && options.has('filter') ? [] : ['.']), ...folders]) {
+    for (const file of [...CONFIG_FILES, 'package.json']) {
+      const cookbook = await cookbookAt(call, literal(`${root?.directory.text ?? '.'}/${folder}/${file}`));
+      const config = cookbook && configIn(cookbook);
+      if (config && stringsIn([config.settings.name, folder.split('/').at(-1)]).some(wildcard(filter)))
+        outputs.push(await runTasks(call, config, options, wanted, args));
+    }
   }
   return { stdout: derive(HOLE, ...outputs) };
+}
+
+async function runTasks(
+  call: Call,
+  config: Config,
+  options: Options,
+  wanted: Value,
+  args: readonly Value[],
+): Promise<Value> {
+  const tasks = tasksOf(config);
+  const matching = tasksMatching(config, wanted);
+  const outputs: Value[] = [];
+  // A set's iterator also visits what is added on the way.
+  const names = new Set(matching);
+  for (const name of names) {
+    const { command = tasks[name], dependencies } = Object(tasks[name]) as Table;
+    for (const dependency of stringsIn(dependencies)) names.add(dependency);
+    if (typeof command !== 'string') continue;
+    const script = { cookbook: config, name, text: command, args: matching.includes(name) ? args : [] };
+    outputs.push(await runOnce(call, script, { cwd: options.value('cwd') }));
+  }
+  return derive(HOLE, ...outputs);
+}
+
+function configIn(cookbook: Cookbook): Config {
+  return { ...cookbook, settings: Object(parseJson(cookbook.text)) as Table };
+}
+
+function tasksOf({ settings }: Config): Table {
+  return Object(settings.tasks ?? settings.scripts) as Table;
+}
+
+function tasksMatching(config: Config, { text }: Value): string[] {
+  return Object.keys(tasksOf(config)).filter(text.includes('*') ? wildcard(text) : (name) => name === text);
 }

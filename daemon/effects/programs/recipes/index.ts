@@ -4,6 +4,7 @@ import { just } from './just.ts';
 import { make } from './make.ts';
 import { mise } from './mise.ts';
 import { packagePrograms } from './packages.ts';
+import { pythonPrograms } from './python.ts';
 
 /** Programs that run commands which a project's own files name. */
-export const recipePrograms: Programs = { ...packagePrograms, make, gmake: make, just, mise, deno };
+export const recipePrograms: Programs = { ...packagePrograms, ...pythonPrograms, make, gmake: make, just, mise, deno };

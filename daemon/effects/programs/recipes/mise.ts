@@ -1,10 +1,8 @@
-import { parse as parseToml, TomlError } from 'smol-toml';
 import { derive, HOLE, literal, type Value } from '../../../shell/value.ts';
 import { optionParser } from '../../options.ts';
 import type { Call, Result } from '../../program.ts';
 import { nearestCookbook } from './find.ts';
-
-type Table = Readonly<Record<string, unknown>>;
+import { parseToml, stringsIn, type Table } from './toml.ts';
 
 const OPTIONS: string = `C|cd= E|env= j|jobs= o|output= s|shell= t|tool= timeout= allow-env= allow-net= allow-read= allow-write=
   n|dry-run h|help`;
@@ -40,7 +38,7 @@ async function runTasks(call: Call, args: readonly Value[]): Promise<Result | vo
   const cookbook = await nearestCookbook(call, options.value('C') ?? literal('.'), ['mise.toml', '.mise.toml']);
   if (!cookbook) return;
 
-  const tasks = tasksIn(cookbook.text);
+  const tasks = Object(parseToml(cookbook.text).tasks) as Table;
   const outputs: Value[] = [];
   // `:::` stands between one task's arguments and the next task.
   const wanted = options.operands.filter((_, at, all) => at === 0 || all[at - 1]?.text === ':::');
@@ -58,18 +56,4 @@ async function runTasks(call: Call, args: readonly Value[]): Promise<Result | vo
     }
   }
   return { stdout: derive(HOLE, ...outputs) };
-}
-
-/** mise runs nothing from a file that it can't parse. */
-function tasksIn(text: string): Table {
-  try {
-    return Object(parseToml(text).tasks) as Table;
-  } catch (error) {
-    if (error instanceof TomlError) return {};
-    throw error;
-  }
-}
-
-function stringsIn(value: unknown): string[] {
-  return [value].flat().filter((item) => typeof item === 'string');
 }

@@ -1,18 +1,21 @@
 import { parse as parseJson } from 'jsonc-parser';
 import { compilePattern, matches } from '../../../shell/pattern.ts';
 import { concat, derive, HOLE, literal, type Value } from '../../../shell/value.ts';
+import { compilePatterns } from '../../files/patterns.ts';
 import { optionParser, type Options } from '../../options.ts';
 import type { Call, Program, Programs, Result } from '../../program.ts';
 import { runJavaScript } from '../interpreters.ts';
-import { type Cookbook, cookbookAt, nearestCookbook } from './find.ts';
+import { type Cookbook, cookbookAt, memberFolders, nearestCookbook } from './find.ts';
 import { MANAGER_OPTIONS } from './manager-options.ts';
 import { isSwitchedOn, npmOptions, npxOptions } from './npm-options.ts';
 import { runOnce } from './script.ts';
+import { stringsIn, valuesAt } from './toml.ts';
 
 type Parser = (args: readonly Value[]) => Options;
 
 interface Package extends Cookbook {
   readonly name: unknown;
+  readonly workspaces: unknown;
   readonly scripts: Readonly<Record<string, unknown>>;
 }
 
@@ -50,7 +53,7 @@ const OWN_COMMANDS: ReadonlySet<string> = new Set(
 /** Own commands that give way to a script of the same name. */
 const OVERRIDABLE = /^(?:deploy|rebuild)$/;
 /** Where the packages of a monorepo usually lie. */
-const WORKSPACE_PARENTS: readonly string[] = ['packages', 'apps', 'libs', 'services'];
+const USUAL_MEMBERS: readonly string[] = ['packages/*', 'apps/*', 'libs/*', 'services/*'];
 const ROOT_MARKERS: readonly string[] = ['pnpm-workspace.yaml', 'yarn.lock'];
 
 export const packagePrograms: Programs = {
@@ -145,8 +148,14 @@ async function runNamed(call: Call, options: Options): Promise<Result | void> {
   if (!script) return;
   if (isBun && options.has('parallel', 'sequential')) return runMatching(call, options, options.operands);
   const packages = await selected(call, options);
+  const passed = args[0]?.text === '--' ? args.slice(1) : args;
   if (packages.some(({ scripts }) => Object.hasOwn(scripts, script.text)))
-    return runInPackages(call, packages, script.text, args[0]?.text === '--' ? args.slice(1) : args);
+    return runInPackages(call, packages, script.text, passed);
+  const source = call.name === 'pnpm' ? /^\/((?:\\.|[^\\/])+)\/$/.exec(script.text)?.[1] : undefined;
+  if (source) {
+    const expression = compilePatterns([source], { dialect: 'perl' });
+    return runPicked(call, packages, (name) => expression?.test(name) ?? true, passed);
+  }
   if (isBun && /\.\w+$/.test(script.text)) return runJavaScript(call, options);
   if (!OVERRIDABLE.test(script.text)) return call.run([script, ...args], { cwd: options.value('C') });
 }
@@ -201,7 +210,7 @@ async function setScripts(call: Call, settings: readonly Value[]): Promise<void>
   if (!found) return;
   const added = settings.map(({ text }) => /^scripts[.[]([^=\]]+)\]?=(.*)/s.exec(text)?.slice(1) ?? []);
   const scripts: unknown = { ...found.scripts, ...Object.fromEntries(added) };
-  const result = literal(JSON.stringify({ name: found.name, scripts }));
+  const result = literal(JSON.stringify({ name: found.name, workspaces: found.workspaces, scripts }));
   await call.files.write(literal(`${found.directory.text}/package.json`), {
     mode: 'edit',
     content: concat(settings, '\n'),
@@ -224,13 +233,20 @@ function runAll(call: Call): Promise<Result> {
 }
 
 async function runMatching(call: Call, options: Options, names: readonly Value[]): Promise<Result> {
-  const packages = await selected(call, options);
   const patterns = names.map(({ text }) => compilePattern(text.split(' ')[0] ?? ''));
+  const picks = (script: string): boolean => patterns.some((pattern) => matches(pattern, script));
+  return runPicked(call, await selected(call, options), picks, []);
+}
+
+async function runPicked(
+  call: Call,
+  packages: readonly Package[],
+  picks: (script: string) => boolean,
+  args: readonly Value[],
+): Promise<Result> {
   const outputs: Value[] = [];
-  for (const script of new Set(packages.flatMap(({ scripts }) => Object.keys(scripts)))) {
-    if (patterns.some((pattern) => matches(pattern, script)))
-      outputs.push((await runInPackages(call, packages, script, [])).stdout);
-  }
+  for (const script of new Set(packages.flatMap(({ scripts }) => Object.keys(scripts))))
+    if (picks(script)) outputs.push((await runInPackages(call, packages, script, args)).stdout);
   return { stdout: concat(outputs) };
 }
 
@@ -256,30 +272,44 @@ async function runInPackages(
 /** The packages that the command line picks: the nearest, or those of its workspaces. */
 async function selected(call: Call, options: Options): Promise<Package[]> {
   const start = options.value('C') ?? literal('.');
-  const root = options.has('workspace-root') ? await nearestCookbook(call, start, ROOT_MARKERS) : undefined;
-  const nearest = packageIn(await nearestCookbook(call, root?.directory ?? start, ['package.json']));
-  const filters = options.values('workspace').map(({ text }) => text.replace(/^\.\/|\.\.\.$|\/$/g, ''));
+  const filters = options.values('workspace').map(({ text }) => text.replace(/^\{?(?:\.\/)?|\/?\}?$/g, ''));
   const isSure = filters.length > 0 || isSwitchedOn(options, 'recursive');
+  const declared = isSure ? await nearestCookbook(call, start, ['pnpm-workspace.yaml']) : undefined;
+  const root = options.has('workspace-root') ? await nearestCookbook(call, start, ROOT_MARKERS) : declared;
+  const nearest = packageIn(await nearestCookbook(call, root?.directory ?? start, ['package.json']));
   if (!nearest || (!isSure && (options.value('recursive')?.text ?? 'false') === 'false'))
     return nearest ? [nearest] : [];
 
-  const folders = new Set(filters.filter((filter) => !/[*@]/.test(filter)));
-  for (const parent of WORKSPACE_PARENTS) {
-    for (const { name } of (await call.files.list(literal(`${nearest.directory.text}/${parent}`))) ?? [])
-      folders.add(`${parent}/${name}`);
-  }
+  const folders = await memberFolders(call, nearest.directory, [
+    ...filters.filter((filter) => !/[*@]/.test(filter)),
+    ...USUAL_MEMBERS,
+    ...stringsIn([nearest.workspaces, ...valuesAt(nearest.workspaces, ['packages'])].flat()),
+    ...(declared?.text ?? '').matchAll(/^ *- +['"]?([\w.*][^\s'"]*)/gm).map(([, pattern = '']) => pattern),
+  ]);
   const packages: Package[] = !isSure || options.has('include-workspace-root', 'workspace-root') ? [nearest] : [];
   for (const folder of folders) {
     const found = packageIn(await cookbookAt(call, literal(`${nearest.directory.text}/${folder}/package.json`)));
-    const picks = (filter: string): boolean =>
-      [folder, String(found?.name)].some((name) => matches(compilePattern(filter), name));
-    if (found && (filters.length === 0 || filters.some(picks))) packages.push(found);
+    if (found && isPicked([folder, String(found.name), String(found.name).replace(/^@.*\//, '')], filters))
+      packages.push(found);
   }
   return packages;
 }
 
+/** A filter by dependencies or by changes, such as `...web` or `[main]`, may pick any package. */
+function isPicked(names: readonly string[], filters: readonly string[]): boolean {
+  const isNamed = (filter: string): boolean => names.some((name) => matches(compilePattern(filter), name));
+  const wanted = filters.filter((filter) => !filter.startsWith('!'));
+  if (filters.some((filter) => filter.startsWith('!') && isNamed(filter.slice(1)))) return false;
+  return wanted.length === 0 || wanted.some((filter) => /\.\.\.|\]$/.test(filter) || isNamed(filter));
+}
+
 function packageIn(cookbook: Cookbook | undefined): Package | undefined {
   if (!cookbook) return undefined;
-  const manifest = parseJson(cookbook.text) as { name?: unknown; scripts?: unknown } | null | undefined;
-  return { ...cookbook, name: manifest?.name, scripts: Object(manifest?.scripts) as Package['scripts'] };
+  const manifest = parseJson(cookbook.text) as Partial<Package> | null | undefined;
+  return {
+    ...cookbook,
+    name: manifest?.name,
+    workspaces: manifest?.workspaces,
+    scripts: Object(manifest?.scripts) as Package['scripts'],
+  };
 }

@@ -4,6 +4,7 @@ import type { Call, Result } from '../../program.ts';
 import { runConsole } from '../consoles.ts';
 import { erase } from '../files/erasers.ts';
 import { findProgram } from '../index.ts';
+import { followToolchain } from '../recipes/toolchains.ts';
 import { followOperands } from './operands.ts';
 import { onlyNames } from './words.ts';
 
@@ -44,7 +45,7 @@ const TELLTALES: Readonly<Record<string, RegExp>> = {
  */
 export async function runUnmodelled(call: Call): Promise<Result> {
   const { args, stdin, word } = call;
-  const printed = await runConsole(call, call.name, args);
+  const printed = (await runConsole(call, call.name, args)) ?? (await followToolchain(call));
   if (printed) return printed;
   await erase(call);
   if (!onlyNames(call.name)) {
