@@ -23,6 +23,8 @@ interface Arguments {
   readonly options: Options;
   /** The operands that directly follow an option, with that option as written. */
   readonly following: ReadonlyMap<Value, string>;
+  /** Those of them that may be the option's value. */
+  readonly doubtful: ReadonlySet<Value>;
 }
 
 interface Reader {
@@ -32,9 +34,10 @@ interface Reader {
 }
 
 type ArgumentsTest = (args: Arguments) => boolean;
-type Position = TextTest | 'any number' | 'end';
+type Position = TextTest | { readonly repeats: TextTest } | 'end';
 
 const ALWAYS_EXEMPT: readonly string[] = ['--help', '--dry-run|--dryrun !--no-dry-run'];
+const ANY_NUMBER: Position = { repeats: () => true };
 const SWITCHED_OFF = /^(false|none|no|0)$/i;
 
 export function checkCommandPattern(pattern: string): void {
@@ -75,6 +78,7 @@ function createReader(syntax: ProgramSyntax): Reader {
   const exempt = [...ALWAYS_EXEMPT, ...(syntax.exempt ?? [])].map((pattern) =>
     compileTokens(pattern.split(/\s+/), syntax, false),
   );
+  const isSwitch = switchTest(syntax);
   const parsed = new WeakMap<Command, Arguments>();
   return {
     syntax,
@@ -84,14 +88,29 @@ function createReader(syntax: ProgramSyntax): Reader {
       if (known) return known;
       const words = command.argv.slice(1).map(literal);
       const following = new Map<Value, string>();
+      const doubtful = new Set<Value>();
       words.forEach((word, index) => {
         const before = words[index - 1]?.text ?? '';
-        if (/^--?[^-=][^=]*$/.test(before)) following.set(word, before);
+        if (!/^--?[^-=][^=]*$/.test(before)) return;
+        following.set(word, before);
+        if (!isSwitch(before) || /^(?:true|false|null)$/.test(word.text)) doubtful.add(word);
       });
-      const args = { following, options: parse(words) };
+      const args = { following, doubtful, options: parse(words) };
       parsed.set(command, args);
       return args;
     },
+  };
+}
+
+/** Whether the program's table says that an option, as written, leaves the next word alone. */
+function switchTest({ options = '', single_dash: singleDash }: ProgramSyntax): TextTest {
+  const entries = options.split(/\s+/).filter((entry) => !entry.includes('='));
+  const switches = new Set(entries.flatMap((entry) => entry.split('|')));
+  return (option) => {
+    const name = option.replace(/^--?/, '');
+    return singleDash || option.startsWith('--')
+      ? switches.has(name)
+      : [...name].every((letter) => switches.has(letter));
   };
 }
 
@@ -103,27 +122,29 @@ function deniesDryRun({ following }: Arguments): boolean {
 function compileTokens(tokens: readonly string[], syntax: ProgramSyntax, broad: boolean): ArgumentsTest {
   const positions: Position[] = [];
   const tests: ArgumentsTest[] = [];
-  for (const token of tokens) {
+  for (const [index, token] of tokens.entries()) {
     if (token.startsWith('!')) {
       const present = token.startsWith('!-') ? optionTest(token.slice(1), syntax) : anyOperand(token.slice(1));
       tests.push((args) => !present(args));
     } else if (/^-./.test(token)) tests.push(optionTest(token, syntax));
-    else positions.push(token === '**' ? 'any number' : token === '$' ? 'end' : wordGlob(token));
+    else if (token === '...') positions.push({ repeats: wordGlob(tokens[index - 1] ?? '') });
+    else positions.push(token === '**' ? ANY_NUMBER : token === '$' ? 'end' : wordGlob(token));
   }
   return (args) => beginsWith(args, positions, broad) && tests.every((test) => test(args));
 }
 
 /** Keeps the set of operand counts that the positions so far can have used up. */
-function beginsWith({ options: { operands }, following }: Arguments, positions: Position[], broad: boolean): boolean {
+function beginsWith({ options: { operands }, doubtful }: Arguments, positions: Position[], broad: boolean): boolean {
   let reached = new Set([0]);
   for (const position of positions) {
     const next = new Set<number>();
     for (const at of reached) {
       const operand = operands[at];
-      if (position === 'any number' || (position === 'end' && !operand)) next.add(at);
+      if (typeof position === 'object' || (position === 'end' && !operand)) next.add(at);
       if (!operand) continue;
       if (typeof position === 'function' && position(operand.text)) next.add(at + 1);
-      if (position === 'any number' || (broad && following.has(operand))) reached.add(at + 1);
+      if ((typeof position === 'object' && position.repeats(operand.text)) || (broad && doubtful.has(operand)))
+        reached.add(at + 1);
     }
     if (next.size === 0) return false;
     reached = next;

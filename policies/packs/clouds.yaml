@@ -1,6 +1,8 @@
 programs:
   aws:
-    options: 'profile= region= output= endpoint-url= query= color= ca-bundle= cli-read-timeout= cli-connect-timeout= exclude= include='
+    options: >-
+      profile= region= output= endpoint-url= query= color= ca-bundle= cli-read-timeout= cli-connect-timeout= exclude= include=
+      debug no-cli-pager no-paginate no-verify-ssl no-sign-request
     # LocalStack and DynamoDB Local, on their usual ports.
     exempt:
       - '** help $'

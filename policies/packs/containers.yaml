@@ -1,7 +1,7 @@
 programs:
   docker:
     aliases: [podman, nerdctl, finch]
-    options: 'H|host= c|context= config= l|log-level= connection= url= a|all f|force filter= o|output='
+    options: 'H|host= c|context= config= l|log-level= connection= url= a|all f|force filter= o|output= D|debug tls tlsverify'
   docker-compose:
     aliases: [podman-compose, docker compose, podman compose, nerdctl compose, finch compose, sail]
     options: 'f|file= p|project-name= project-directory= env-file= profile= progress= ansi= parallel= t|timeout= rmi= v|volumes'
@@ -11,9 +11,10 @@ programs:
       n|namespace= context= cluster= user= kubeconfig= s|server= as= token= request-timeout= o|output= l|selector=
       f|filename= k|kustomize= c|container= field-selector= grace-period= timeout= replicas= A|all-namespaces
       v= as-group= as-uid= cache-dir= certificate-authority= client-certificate= client-key= tls-server-name=
+      insecure-skip-tls-verify
     exempt: -h
   helm:
-    options: 'n|namespace= kube-context= kubeconfig= f|values= set='
+    options: 'n|namespace= kube-context= kubeconfig= f|values= set= debug kube-insecure-skip-tls-verify'
     exempt: -h
 
 rules:
@@ -70,7 +71,7 @@ rules:
       # Their controllers bring pods back, and a job is run again.
       command:
         - kubectl delete po|pod|pods|job|jobs|job.batch|jobs.batch !--all !-A
-        - kubectl delete po/*|pod/*|pods/*|job/*|jobs/*|job.batch/*|jobs.batch/* $
+        - kubectl delete po/*|pod/*|pods/*|job/*|jobs/*|job.batch/*|jobs.batch/* ... $
     decision: ask
     reason: This deletes cluster resources, and the data that they hold
     instead: Preview it with --dry-run=server, or use `kubectl rollout restart`
@@ -79,9 +80,11 @@ rules:
         - kubectl delete namespace shop
         - kubectl -n shop delete pvc data-0
         - kubectl delete pods --all
+        - kubectl delete pod/web pvc/data-0
         - kubectl delete -f k8s/ --dry-run=none
       allowed:
         - kubectl -n shop delete pod web-5d9c
+        - kubectl delete pod/web-1 pod/web-2
         - kubectl delete ns shop --dry-run=client
         - kubectl get pods -A
         - kubectl auth can-i delete pods

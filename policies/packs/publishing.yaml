@@ -1,7 +1,10 @@
 programs:
-  npm: { options: 'w|workspace= C|prefix= registry= tag= access= otp=', exempt: -h }
-  pnpm: { options: 'F|filter= C|dir= registry= tag= access=', exempt: -h }
-  cargo: { options: 'p|package= manifest-path= registry= Z= config= F|features=', exempt: [-n, -h] }
+  npm: { options: 'w|workspace= C|prefix= registry= tag= access= otp= s|silent q|quiet g|global y|yes json verbose', exempt: -h }
+  pnpm: { options: 'F|filter= C|dir= registry= tag= access= s|silent r|recursive w|workspace-root parallel stream', exempt: -h }
+  yarn: { options: 's|silent verbose json' }
+  cargo:
+    options: 'p|package= manifest-path= registry= Z= config= F|features= q|quiet v|verbose locked offline frozen'
+    exempt: [-n, -h]
   mvn: { aliases: mvnw, options: 'D= P= f|file= s|settings=', exempt: -D=dryRun* }
   gradle: { aliases: gradlew, options: 'P= D= p|project-dir= x|exclude-task=', exempt: -m }
   vsce: { aliases: ovsx }
