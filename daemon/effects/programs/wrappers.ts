@@ -7,6 +7,8 @@ import { printEnvironment } from './facts.ts';
 import { erase } from './files/erasers.ts';
 import { byLeadingWords } from './leading-words.ts';
 import { objectStore } from './network/uploaders.ts';
+import { composer } from './recipes/composer.ts';
+import { monorepo } from './recipes/monorepos.ts';
 
 /** A program that runs another. */
 export interface Wrapper {
@@ -18,6 +20,8 @@ export interface Wrapper {
   readonly verb?: RegExp;
   /** The command is given to a shell: all operands `joined`, `each` on its own, or only one that stands `alone`. */
   readonly text?: 'joined' | 'each' | 'alone';
+  /** In that text, `npm:NAME` stands for the package's scripts that match. */
+  readonly namesScripts?: boolean;
   /** With this option, no shell is used. */
   readonly directOption?: string;
   /** An option whose values are shell text to run. */
@@ -106,7 +110,7 @@ const WRAPPERS: Readonly<Record<string, Wrapper>> = {
     cwdOption: 'workdir',
   },
   nodemon: { options: 'x|exec= w|watch= e|ext= i|ignore=', textOption: 'x', skip: Infinity },
-  concurrently: { options: 'n|names= c|prefix-colors= p|prefix= s|success= m=', text: 'each' },
+  concurrently: { options: 'n|names= c|prefix-colors= p|prefix= s|success= m=', text: 'each', namesScripts: true },
   hyperfine: {
     options: `p|prepare|s|setup|c|cleanup|C|conclude|reference= w|warmup= r|runs= m= M= n|command-name= S= L= P= export-json=
       export-markdown=`,
@@ -191,6 +195,8 @@ const TYPING = byLeadingWords({ 'tmux send-keys': 't= N= c=', 'tmux send': 't= N
 /** The models for a wrapper's other subcommands. */
 const OTHERWISE: Programs = {
   tmux: typedInto,
+  composer,
+  lerna: monorepo,
   // Poe the Poet, as a plugin.
   poetry: async (call) => (call.args[0]?.text === 'poe' ? call.run(call.args) : undefined),
   gcloud: objectStore,
@@ -255,12 +261,18 @@ function wrapping(
   };
 }
 
-function shellTexts({ text }: Wrapper, argv: readonly Value[]): readonly Value[] {
+function shellTexts({ text, namesScripts }: Wrapper, argv: readonly Value[]): readonly Value[] {
   if (!text || argv.length === 0) return [];
-  if (text === 'each') return argv;
+  if (text === 'each') return namesScripts ? argv.map(spelledOut) : argv;
   // tmux's `;` ends the command, so what it follows may stand alone.
   const isAlone = argv.length === 1 || argv.some((word) => word.text === ';');
   return text === 'joined' || isAlone ? [concat(argv, ' ')] : [];
+}
+
+function spelledOut(command: Value): Value {
+  const [, name, rest = ''] = /^(?:npm|pnpm|yarn|bun|node):([\w:.*-]+)(.*)/s.exec(command.text) ?? [];
+  if (!name) return command;
+  return derive(name.includes('*') ? `run-s '${name}'` : `npm run ${name}${rest}`, command);
 }
 
 /** `tmux send-keys TEXT Enter` most likely types into a shell. It may be anything, so only what is certain counts. */

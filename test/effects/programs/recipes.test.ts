@@ -44,6 +44,22 @@ writeFiles(fixture.project, {
     del = { cmd = "rm -rf {{ dir }}", args = [{ arg = "dir", default = "out" }] }
     [feature.dev.tasks]
     wipe = "${WIPE}"`,
+  'php/composer.json': JSON.stringify({
+    scripts: { wipe: WIPE, all: ['echo', '@wipe'], del: 'rm -rf', ring: '@ring', 'post-update-cmd': '@all' },
+  }),
+  'tf/Taskfile.yml': `
+    vars: { DIR: out }
+    tasks:
+      default: echo
+      wipe: { aliases: [w], cmds: [echo, '${WIPE}'] }
+      all: { cmds: [{ task: wipe }] }
+      late: { deps: [wipe], cmd: echo }
+      last: { cmds: [{ defer: '${WIPE}' }] }
+      away: { dir: ../.., cmd: rm -rf Documents }
+      computed: { dir: '{{.X | trim}}', cmd: 'rm -rf {{.Y}}/*' }
+      del: ['rm -rf {{.DIR}} {{.CLI_ARGS}}']
+      ring: { deps: [ring], cmd: task ring }`,
+  'broken/Taskfile.yml': 'tasks: [',
   'broken/pyproject.toml': '[tool.pdm.scripts\n',
   'rs/.cargo/config.toml':
     '[alias]\nw = "clean --target-dir"\nww = ["w", "../../Documents"]\nring = "ring"\nbuild = "ww"\n',
@@ -96,18 +112,55 @@ const CASES = {
       ...['poe', 'poe ok', 'poe del', 'poe -d wipe', 'poe --help wipe'],
     ],
   ],
-  broken: [[`pdm run ${WIPE}`], ['pdm run wipe']],
+  broken: [[`pdm run ${WIPE}`], ['pdm run wipe', 'task wipe']],
+  php: [
+    [
+      'composer wipe',
+      'composer run-script all',
+      'composer del -- ~/Documents',
+      'composer update',
+      'cd .. && composer -d php all',
+    ],
+    ['composer install', 'composer update --no-scripts', 'composer ring', 'composer run --list', 'composer show wipe'],
+  ],
+  tf: [
+    ['w', 'default all', 'late', 'last', 'away', 'del DIR=$HOME/Documents', 'del -- ~/Documents'].map(
+      (words) => `task ${words}`,
+    ),
+    ['task', 'task del', 'task computed', 'task ring', 'task -n wipe', 'task --summary wipe'],
+  ],
   rs: [
-    ['cargo w ~/Documents', 'cargo +nightly -q ww'],
-    ['cargo w target', 'cargo ring', 'cargo build', 'cargo clippy'],
+    [
+      'cargo w ~/Documents',
+      'cargo +nightly -q ww',
+      `cargo watch -s '${WIPE}'`,
+      'cargo watch -x ww',
+      `cargo watch -- ${WIPE}`,
+    ],
+    ['cargo w target', 'cargo ring', 'cargo build', 'cargo clippy', 'cargo watch -x test'],
   ],
   js: [
     [
       ...["pnpm run '/^x:/'", 'pnpm /wipe/', "pnpm run '/^(?!y)/'", 'pnpm -r run /^res/', 'npm run tidy --workspaces'],
       ...['web', '...api', "'!api'", "'[main]'", "'{modules/ui/web}'"].map((filter) => `pnpm --filter ${filter} reset`),
       'cd modules/api && pnpm -F web reset',
+      ...['turbo run lint reset', 'turbo reset -F web', 'turbo run web#reset', 'lerna run reset --scope @app/web'],
+      ...['nx reset web', 'nx run web:reset:production', 'nx run-many -t lint reset'],
+      ...['concurrently npm:y:ok npm:x:wipe', "concurrently 'pnpm:x:*'"],
     ],
-    ["pnpm run '/^y:/'", 'pnpm --filter api reset', "pnpm --filter '!web' reset", 'cd modules/api && pnpm reset'],
+    [
+      "pnpm run '/^y:/'",
+      'turbo run reset --filter=api',
+      'turbo run reset --dry=json',
+      'turbo run x:wipe',
+      'nx reset',
+      'nx run api:reset',
+      'lerna run lint',
+      "concurrently 'npm:y:*'",
+      'pnpm --filter api reset',
+      "pnpm --filter '!web' reset",
+      'cd modules/api && pnpm reset',
+    ],
   ],
   dn: [
     [

@@ -7,7 +7,7 @@ import type { Call, Result } from '../../program.ts';
 import { runJavaScript } from '../interpreters.ts';
 import { type Cookbook, cookbookAt, memberFolders, searchCookbooks } from './find.ts';
 import { runOnce } from './script.ts';
-import { stringsIn, type Table, valuesAt } from './toml.ts';
+import { stringsIn, type Table, valuesAt } from './tables.ts';
 
 interface Config extends Cookbook {
   readonly settings: Table;

@@ -2,7 +2,7 @@ import { derive, HOLE, literal, type Value } from '../../../shell/value.ts';
 import { optionParser } from '../../options.ts';
 import type { Call, Result } from '../../program.ts';
 import { nearestCookbook } from './find.ts';
-import { parseToml, stringsIn, type Table } from './toml.ts';
+import { parseToml, stringsIn, type Table } from './tables.ts';
 
 const OPTIONS: string = `C|cd= E|env= j|jobs= o|output= s|shell= t|tool= timeout= allow-env= allow-net= allow-read= allow-write=
   n|dry-run h|help`;

@@ -9,7 +9,7 @@ import { type Cookbook, cookbookAt, memberFolders, nearestCookbook } from './fin
 import { MANAGER_OPTIONS } from './manager-options.ts';
 import { isSwitchedOn, npmOptions, npxOptions } from './npm-options.ts';
 import { runOnce } from './script.ts';
-import { stringsIn, valuesAt } from './toml.ts';
+import { stringsIn, valuesAt } from './tables.ts';
 
 type Parser = (args: readonly Value[]) => Options;
 
@@ -238,6 +238,15 @@ async function runMatching(call: Call, options: Options, names: readonly Value[]
   return runPicked(call, await selected(call, options), picks, []);
 }
 
+/** Runs a script in the workspaces that the filters pick, or else in a package that has none. */
+export async function runAcross(call: Call, script: string, filters: readonly string[]): Promise<Result> {
+  const members = await selected(
+    call,
+    npmOptions(['--workspaces', ...filters.map((filter) => `--workspace=${filter}`)].map(literal)),
+  );
+  return runInPackages(call, members.length > 0 ? members : await selected(call, npmOptions([])), script, []);
+}
+
 async function runPicked(
   call: Call,
   packages: readonly Package[],
@@ -274,7 +283,10 @@ async function selected(call: Call, options: Options): Promise<Package[]> {
   const start = options.value('C') ?? literal('.');
   const filters = options.values('workspace').map(({ text }) => text.replace(/^\{?(?:\.\/)?|\/?\}?$/g, ''));
   const isSure = filters.length > 0 || isSwitchedOn(options, 'recursive');
-  const declared = isSure ? await nearestCookbook(call, start, ['pnpm-workspace.yaml']) : undefined;
+  const declared =
+    isSure && !/^(?:np[mx]|bun)$/.test(call.name)
+      ? await nearestCookbook(call, start, ['pnpm-workspace.yaml'])
+      : undefined;
   const root = options.has('workspace-root') ? await nearestCookbook(call, start, ROOT_MARKERS) : declared;
   const nearest = packageIn(await nearestCookbook(call, root?.directory ?? start, ['package.json']));
   if (!nearest || (!isSure && (options.value('recursive')?.text ?? 'false') === 'false'))

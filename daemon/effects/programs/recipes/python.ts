@@ -5,7 +5,7 @@ import type { Call, Programs, Result } from '../../program.ts';
 import { byLeadingWords } from '../leading-words.ts';
 import { type Cookbook, searchCookbooks } from './find.ts';
 import { runOnce } from './script.ts';
-import { parseToml, stringsIn, type Table, valuesAt } from './toml.ts';
+import { parseToml, stringsIn, type Table, valuesAt } from './tables.ts';
 
 interface Runner {
   /** It calls the project's directory or file `project`. */

@@ -45,9 +45,10 @@ const TELLTALES: Readonly<Record<string, RegExp>> = {
  */
 export async function runUnmodelled(call: Call): Promise<Result> {
   const { args, stdin, word } = call;
-  const printed = (await runConsole(call, call.name, args)) ?? (await followToolchain(call));
+  const printed = await runConsole(call, call.name, args);
   if (printed) return printed;
   await erase(call);
+  const started = (await followToolchain(call))?.stdout.origins ?? [];
   if (!onlyNames(call.name)) {
     await followOperands(call);
     for (const text of commandTexts(args)) await call.shell(text);
@@ -55,7 +56,7 @@ export async function runUnmodelled(call: Call): Promise<Result> {
   const passed = stdin?.origins.filter(({ kind }) => kind === 'download' || kind === 'decoded') ?? [];
   const wrapped = isKnown(word) || call.name !== HOLE ? wrappedCommand(call) : guessedCommand(args);
   const inner = wrapped ? (await call.run(wrapped)).stdout.origins : [];
-  return { stdout: { text: HOLE, origins: [...passed, ...inner] } };
+  return { stdout: { text: HOLE, origins: [...passed, ...started, ...inner] } };
 }
 
 function wrappedCommand({ name, args }: Call): readonly Value[] | undefined {

@@ -1,3 +1,4 @@
+/** Reading settings whose shape nobody has checked. */
 import { parse, TomlError } from 'smol-toml';
 
 export type Table = Readonly<Record<string, unknown>>;
