@@ -23,8 +23,8 @@ rules:
     command:
       - aws * delete|delete-*|batch-delete-*|admin-delete-*|force-delete-*|terminate-*|purge-*|deregister-*
       - aws kms schedule-key-deletion|disable-key
-      - aws ec2 release-address|stop-instances
-      - aws rds stop-db-*
+      - aws ec2 release-address|stop-instances|reboot-instances
+      - aws rds stop-db-*|reboot-db-*
       - aws ecs update-service --desired-count=0
       - aws autoscaling set-desired-capacity|update-auto-scaling-group --desired-capacity=0
       - aws organizations close-account|leave-organization|remove-account-from-organization
@@ -55,6 +55,7 @@ rules:
     command:
       - aws s3|s3api --acl=public-read*
       - aws ec2 authorize-security-group-ingress --cidr=0.0.0.0/0
+      - gcloud ** firewall-rules create|update --source-ranges=*0.0.0.0/0* !--action=deny
       - aws iam attach-*-policy --policy-arn=*/AdministratorAccess
       - gcloud ** add-iam-policy-binding --role=roles/owner
       - gcloud ** storage|projects ** add-iam-policy-binding --member=allUsers|allAuthenticatedUsers
@@ -94,7 +95,8 @@ rules:
     command:
       - az ** delete|delete-batch|purge|deallocate
       - az storage remove
-      - az vm stop
+      - az vm|vmss|aks|webapp|functionapp stop
+      - az postgres|mysql flexible-server stop
       - az deployment group create --mode=complete
       - az rest -m=delete
     decision: ask

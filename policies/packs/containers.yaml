@@ -26,6 +26,8 @@ rules:
       - docker machine rm|reset
       - docker-compose down -v
       - docker-compose up -V|--renew-anon-volumes
+      - curl --unix-socket ** */volumes/prune*
+      - curl --unix-socket -X=DELETE ** */volumes/*
       - supabase stop --no-backup
       - ddev delete
       - lando destroy
@@ -47,6 +49,7 @@ rules:
       - docker stack|service|secret|config|node rm|remove|down
       - docker swarm leave
       - podman rm -a
+      - podman container|pod rm -a
     decision: ask
     reason: This removes containers, images or services that belong to other work
     instead: Remove this project's containers and images by name
@@ -95,6 +98,7 @@ rules:
       - oc adm drain|prune
       - kubectl taint ** *:NoExecute
       - kubectl scale --replicas=0
+      - 'kubectl patch -p|--patch=*"replicas":0*'
       - kubectl replace|apply --force
       - kubectl apply --prune
       - argocd app sync --prune|--force|--replace

@@ -65,6 +65,9 @@ rules:
       - docker image|manifest push !localhost*|127.0.0.1*
       - docker ** build|bake --push
       - docker ** build -o|--output=type=registry*|*push=true*
+      - docker buildx imagetools create
+      - mvn ** jib:build
+      - gradle ** jib|*:jib
       - docker-compose push|publish
       - docker-compose build --push
       - skopeo copy * docker://* !docker://localhost*

@@ -11,7 +11,7 @@ programs:
   curl:
     options: >-
       X|request= H|header= d|data= u|user= o|output= A|user-agent= b|cookie= c|cookie-jar= e|referer= F|form=
-      w|write-out= m|max-time= x|proxy= T|upload-file=
+      w|write-out= m|max-time= x|proxy= T|upload-file= unix-socket=
 
 rules:
   - id: storage.delete-objects
@@ -122,7 +122,8 @@ rules:
 
   - id: api.delete-hosted
     command:
-      - curl -X=DELETE ** *//api.github.com/*|*//gitlab.com/api/*|*//api.cloudflare.com/*|*//api.digitalocean.com/*|*//api.heroku.com/*|*//api.vercel.com/*|*//api.netlify.com/*|*//api.supabase.com/*|*//api.machines.dev/*|*//api.stripe.com/*|*.googleapis.com/*|*.amazonaws.com/*|*//management.azure.com/*|*.firebaseio.com/*
+      - curl -X=DELETE ** *//api.github.com/*|*//gitlab.com/api/*|*//api.cloudflare.com/*|*//api.digitalocean.com/*|*//api.heroku.com/*|*//api.vercel.com/*|*//api.netlify.com/*|*//api.supabase.com/*|*//api.machines.dev/*|*//api.render.com/*|*//api.hetzner.cloud/*|*//api.linode.com/*|*//api.stripe.com/*|*.googleapis.com/*|*.amazonaws.com/*|*//management.azure.com/*|*.firebaseio.com/*
+      - http|https|xh|xhs DELETE *api.github.com/*|*gitlab.com/api/*|*api.cloudflare.com/*|*api.digitalocean.com/*|*api.heroku.com/*|*api.vercel.com/*|*api.netlify.com/*|*api.supabase.com/*|*api.machines.dev/*|*api.render.com/*|*api.hetzner.cloud/*|*api.linode.com/*|*api.stripe.com/*|*.googleapis.com/*|*.amazonaws.com/*|*management.azure.com/*|*.firebaseio.com/*
     decision: ask
     reason: This deletes a hosted resource through its provider's API
     instead: Read it with a GET first, and let the user confirm
