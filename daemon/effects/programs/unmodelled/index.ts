@@ -4,6 +4,7 @@ import type { Call, Result } from '../../program.ts';
 import { runConsole } from '../consoles.ts';
 import { erase } from '../files/erasers.ts';
 import { findProgram } from '../index.ts';
+import { followToolchain } from '../recipes/toolchains.ts';
 import { followOperands } from './operands.ts';
 import { onlyNames } from './words.ts';
 
@@ -47,6 +48,7 @@ export async function runUnmodelled(call: Call): Promise<Result> {
   const printed = await runConsole(call, call.name, args);
   if (printed) return printed;
   await erase(call);
+  const started = (await followToolchain(call))?.stdout.origins ?? [];
   if (!onlyNames(call.name)) {
     await followOperands(call);
     for (const text of commandTexts(args)) await call.shell(text);
@@ -54,7 +56,7 @@ export async function runUnmodelled(call: Call): Promise<Result> {
   const passed = stdin?.origins.filter(({ kind }) => kind === 'download' || kind === 'decoded') ?? [];
   const wrapped = isKnown(word) || call.name !== HOLE ? wrappedCommand(call) : guessedCommand(args);
   const inner = wrapped ? (await call.run(wrapped)).stdout.origins : [];
-  return { stdout: { text: HOLE, origins: [...passed, ...inner] } };
+  return { stdout: { text: HOLE, origins: [...passed, ...started, ...inner] } };
 }
 
 function wrappedCommand({ name, args }: Call): readonly Value[] | undefined {
