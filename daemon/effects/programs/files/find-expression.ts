@@ -10,6 +10,8 @@ export interface Candidate {
   /** As find prints it. */
   readonly path: string;
   readonly type: FileType;
+  /** Levels below the starting point. */
+  readonly depth?: number;
   /** Bytes in a file, or entries in a directory; looked up only for an expression that is `sized`. */
   readonly size?: number;
 }
@@ -39,6 +41,8 @@ const ONE_VALUE: RegExp =
   /^-(?:[amcB](?:time|min|newer)|newer\w*|used|perm|user|group|[ug]id|links|inum|samefile|fstype|context|i?lname|xtype|flags|regextype|files0-from)$/;
 const NEUTRAL: RegExp =
   /^-(?:true|depth|d|xdev|mount|follow|noleaf|daystart|(?:no)?warn|ignore_readdir_race|regextype|quit)$/;
+/** Followed by this, `-depth` is BSD's test. */
+const LEVEL: RegExp = /^[+-]?\d+$/;
 const ACTION_VALUES: ReadonlyMap<string, number> = new Map(
   Object.entries({
     '-print': 0,
@@ -111,7 +115,10 @@ export function parseExpression(words: readonly Value[], extended: boolean): Exp
     if (name === '-prune') {
       facts.names.length = 0;
       // Depth first, which `-delete` implies, a directory's contents have been visited by the time it is pruned.
-      return words.some(({ text }) => /^-(?:d|depth|delete)$/.test(text)) ? () => true : perform(PRUNE, true);
+      const isDepthFirst = words.some(
+        ({ text }, index) => /^-(?:d|depth|delete)$/.test(text) && !LEVEL.test(words[index + 1]?.text ?? ''),
+      );
+      return isDepthFirst ? () => true : perform(PRUNE, true);
     }
     if (ACTION_VALUES.has(name) || /^-(?:exec|ok)(?:dir)?$/.test(name)) {
       const action = { name, args: words.slice(at, (at += ACTION_VALUES.get(name) ?? commandLength(words.slice(at)))) };
@@ -122,6 +129,10 @@ export function parseExpression(words: readonly Value[], extended: boolean): Exp
       const depth = Number(take());
       if (!Number.isNaN(depth)) facts[name === '-maxdepth' ? 'maxDepth' : 'minDepth'] = depth;
       return () => true;
+    }
+    if (name === '-depth' && LEVEL.test(peek() ?? '')) {
+      facts.selective = true;
+      return depthTest(take());
     }
     if (name === '-type') {
       const letters = take();
@@ -199,6 +210,11 @@ function not(truth: Truth): Truth {
 function commandLength(words: readonly Value[]): number {
   const end = words.findIndex(({ text }, index) => text === ';' || (text === '+' && words[index - 1]?.text === '{}'));
   return end < 0 ? words.length : end + 1;
+}
+
+function depthTest(written: string): Evaluate {
+  const sign = /^\d/.test(written) ? 0 : Number(`${written[0]}1`);
+  return ({ depth }) => (depth === undefined ? 'maybe' : Math.sign(depth - Math.abs(Number(written))) === sign);
 }
 
 function sizeTest(written: string): Evaluate {

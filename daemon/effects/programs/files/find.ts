@@ -58,7 +58,7 @@ async function search(call: Call, root: Value, expression: Expression): Promise<
   const depthOf = (relative: string): number => relative.split('/').length;
   const descends = (file: Candidate, depth: number): boolean => {
     let pruned = false;
-    if (depth >= minDepth) evaluate(file, ({ name }, surely) => (pruned ||= surely && name === '-prune'));
+    if (depth >= minDepth) evaluate({ ...file, depth }, ({ name }, surely) => (pruned ||= surely && name === '-prune'));
     return depth < maxDepth && !pruned;
   };
 
@@ -74,13 +74,14 @@ async function search(call: Call, root: Value, expression: Expression): Promise<
   const files: Candidate[] = [];
   const matches = new Map<FindAction, string[]>(expression.actions.map((action) => [action, []]));
   for (const { relative, type } of [{ relative: '', type: top.type }, ...entries]) {
-    const plain = relative ? { path: childOf(root.text, relative), type } : top;
+    const depth = relative ? depthOf(relative) : 0;
+    const plain = { path: relative ? childOf(root.text, relative) : root.text, type, depth };
     const file =
       expression.sized && mayMatch(expression, plain) ? { ...plain, size: await sizeOf(call, plain) } : plain;
     files.push(file);
     // A starting point that is only a place to look would pass every test that can't be worked out.
     const onlyIfSure = relative === '' && type === 'directory';
-    if ((relative ? depthOf(relative) : 0) < minDepth) continue;
+    if (depth < minDepth) continue;
     evaluate(file, (action, surely) => (surely || !onlyIfSure) && matches.get(action)?.push(file.path));
   }
   if (top.type === 'directory' && maxDepth > 0) {
