@@ -3,7 +3,7 @@ import { presumedSecrets, variablesFrom } from '../environment.ts';
 import { optionParser, type OptionTable } from '../options.ts';
 import type { Call, Program, Programs, Remote, Result } from '../program.ts';
 import { herokuPsql, platformConnect } from './databases/sql.ts';
-import { printEnvironment } from './facts.ts';
+import { factPrograms, printEnvironment } from './facts.ts';
 import { erase } from './files/erasers.ts';
 import { byLeadingWords } from './leading-words.ts';
 import { objectStore } from './network/uploaders.ts';
@@ -33,6 +33,8 @@ export interface Wrapper {
   readonly dotenvOption?: string;
   /** This option names one of those variables to print. */
   readonly printOption?: string;
+  /** In place of a command it takes `list` or `get NAME`, and prints those variables. */
+  readonly lists?: boolean;
   /** It sets variables from a secret store. */
   readonly injects?: boolean;
   /** The command runs on another host. */
@@ -54,6 +56,7 @@ const TRACER: Wrapper = {
 };
 const TIMEOUT: Wrapper = { options: 'k|kill-after= s|signal=', skip: 1, abbreviates: true };
 const CONDA: Wrapper = { options: 'n|name= p|prefix= cwd= a|attach= e|env= label=', cwdOption: 'cwd' };
+const COVERAGE: Wrapper = { options: 'r|reporter= o|reports-dir|report-dir= n|include= x|exclude= c|config=' };
 const BUNDLER: Wrapper = { options: 'gemfile= r|retry=', text: 'alone' };
 
 /** What `uv run` and `uv tool run` share. */
@@ -124,8 +127,11 @@ const WRAPPERS: Readonly<Record<string, Wrapper>> = {
   'cross-env': {},
   'cross-env-shell': { text: 'joined' },
   shx: {},
+  c8: COVERAGE,
+  nyc: COVERAGE,
+  envchain: { options: 's|set l|list', skip: 1, injects: true, unless: ['s', 'l'] },
   corepack: {},
-  dotenv: { options: 'e= f|file= v= p= c=?', dotenvOption: 'e', printOption: 'p' },
+  dotenv: { options: 'e|f|file= v= p= c=?', dotenvOption: 'e', printOption: 'p', lists: true },
   'dotenv run': { dotenvOption: 'f' },
   'dotenv-cli': { options: 'e= v= p= c=?', dotenvOption: 'e', printOption: 'p' },
   'env-cmd': { options: 'f|file= e= r=', dotenvOption: 'f' },
@@ -183,6 +189,27 @@ const WRAPPERS: Readonly<Record<string, Wrapper>> = {
   screen: { options: 'S= c= p= t= X= r=? x=?', unless: ['X', 'r', 'x'] },
 };
 
+/** A development container has the project as its working directory, so its paths are judged as the local ones. */
+const TOOLING: Wrapper = { verb: /^(?:php|artisan|composer|wp|drush|rails|rake|bundle|npm|npx|pnpm|yarn|bun)$/ };
+
+/** Subcommands of programs that have no model, so that their other subcommands are still judged by their words. */
+const SUBCOMMANDS: Readonly<Record<string, Wrapper>> = {
+  ddev: TOOLING,
+  dip: TOOLING,
+  herd: TOOLING,
+  lando: TOOLING,
+  sail: TOOLING,
+  'ddev exec': { options: 's|service= d|dir= u|user=', text: 'joined' },
+  'dokku run': { options: 'e|env=', skip: 1, ...HOSTED },
+  'eas env:exec': { skip: 1, text: 'joined', injects: true },
+  'firebase emulators:exec': { options: 'only= import= P|project= c|config=', text: 'each' },
+  'kamal app exec': { options: 'd|destination= r|roles= h|hosts= c|config-file= e|env=', text: 'joined', ...HOSTED },
+  'netlify dev:exec': { options: 'context= filter=', injects: true },
+  'nvm exec': { skip: 1 },
+  'sops exec-env': { options: 'user=', skip: 1, text: 'joined', injects: true },
+  'vercel env run': { options: 'e|environment= git-branch=', injects: true },
+};
+
 const envOptions: ReturnType<typeof optionParser> = optionParser(
   'i|ignore-environment u|unset= C|chdir= S|split-string= 0|null P= a|argv0=',
   { stopAtOperand: true },
@@ -206,7 +233,22 @@ const OTHERWISE: Programs = {
   railway: platformConnect,
 };
 
-export const wrapperPrograms: Programs = { ...programsFrom(WRAPPERS), env, chroot, at: later, batch: later, osascript };
+export const wrapperPrograms: Programs = {
+  ...programsFrom(WRAPPERS),
+  env,
+  arch,
+  chroot,
+  at: later,
+  batch: later,
+  osascript,
+};
+
+const subcommands = byLeadingWords(SUBCOMMANDS, wrapping);
+
+export async function followSubcommand(call: Call): Promise<Result | void> {
+  const found = subcommands.find(call);
+  return found?.entry(call, found.args);
+}
 
 /** One program for each first word, which picks the entry by its subcommand. */
 function programsFrom(table: Readonly<Record<string, Wrapper>>): Programs {
@@ -238,7 +280,9 @@ function wrapping(
     const { env: variables, argv } = leadingAssignments(rest.operands);
     const named = wrapper.dotenvOption ? first.values(wrapper.dotenvOption) : undefined;
     const loaded = named && (await variablesFrom(call, named.length > 0 ? named : [literal('.env')]));
-    const printed = loaded?.[valueOf(wrapper.printOption)?.text ?? ''];
+    const verb = wrapper.lists ? argv[0]?.text : undefined;
+    if (loaded && verb === 'list') return printEnvironment(new Map(Object.entries(loaded)));
+    const printed = loaded?.[(verb === 'get' ? argv[1] : valueOf(wrapper.printOption))?.text ?? ''];
     if (printed) return { stdout: printed };
     const { disposable = false, container, injects } = wrapper;
     const remote = wrapper.remote ? { name: call.name, disposable, container, mounts: [] } : undefined;
@@ -283,6 +327,12 @@ async function typedInto(call: Call): Promise<Result | void> {
     .entry(found.args)
     .operands.map((key) => (/^(?:Enter|C-[mj])$/.test(key.text) ? literal('\n') : key));
   await call.shell(concat(keys), { inScript: true });
+}
+
+/** On macOS it also runs a command under the architecture that is named. */
+async function arch(call: Call): Promise<Result | void> {
+  const { operands } = optionParser('arch= d= e=', { singleDash: true, stopAtOperand: true })(call.args);
+  return operands.length > 0 ? call.run(operands) : factPrograms.arch?.(call);
 }
 
 async function later(call: Call): Promise<void> {

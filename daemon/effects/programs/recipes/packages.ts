@@ -25,7 +25,11 @@ const foreachOptions: Parser = optionParser('A|all n|dry-run j|jobs= include= ex
   exact: true,
   stopAtOperand: true,
 });
+const startAndTestOptions: Parser = optionParser(
+  'expect= proxy-host= proxy-protocol= proxy-port= proxy-user= proxy-password=',
+);
 
+const ADDRESS = /^(?:[\w-]+:\/\/|[\w.]*:\d|\d)\S*$/;
 const RUN = /^(?:run|run-script|rum|urn)$/;
 /** npm also takes the start of a command's name, and camel case. */
 const NPM_RUN = /^(?:run(?:-?s[a-z]*)?|rum|urn?)$/i;
@@ -67,6 +71,9 @@ export const packagePrograms: Programs = {
   'run-s': runAll,
   'run-p': runAll,
   'npm-run-all': runAll,
+  'start-server-and-test': startAndTest,
+  'start-test': startAndTest,
+  'server-test': startAndTest,
 };
 
 async function npm(call: Call): Promise<Result | void> {
@@ -181,7 +188,8 @@ async function execute(
 ): Promise<Result | void> {
   const [spec, ...rest] = options.operands;
   if (!text && !spec) return;
-  const program = derive(spec?.text.replace(/(?<=.)@[^/]*$/, '') ?? '', spec);
+  // The program in `@NAME/cli` is called NAME.
+  const program = derive(spec?.text.replace(/(?<=.)@[^/]*$/, '').replace(/^@([\w-]+)\/cli$/, '$1') ?? '', spec);
   const argv = [program, ...(rest[0]?.text === '--' ? rest.slice(1) : rest)];
   const picks = options.has('workspace', 'workspace-root') || isSwitchedOn(options, 'recursive');
   const directories = picks ? (await selected(call, options)).map(({ directory }) => directory) : [];
@@ -230,6 +238,19 @@ function runAll(call: Call): Promise<Result> {
     npxOptions([]),
     call.args.filter(({ text }) => !text.startsWith('-')),
   );
+}
+
+/** `[START] URL [START URL] [TEST]`, where each step is a script's name or else shell text. */
+async function startAndTest(call: Call): Promise<void> {
+  const { operands } = startAndTestOptions(call.args);
+  const steps = operands.filter(({ text }) => !ADDRESS.test(text));
+  if (ADDRESS.test(operands[0]?.text ?? '')) steps.unshift(literal('start'));
+  if (ADDRESS.test(operands.at(-1)?.text ?? '')) steps.push(literal('test'));
+  const packages = await selected(call, npmOptions([]));
+  for (const step of steps) {
+    const isScript = packages.some(({ scripts }) => Object.hasOwn(scripts, step.text));
+    await (isScript ? runInPackages(call, packages, step.text, []) : call.shell(step));
+  }
 }
 
 async function runMatching(call: Call, options: Options, names: readonly Value[]): Promise<Result> {

@@ -3,6 +3,7 @@ import { optionParser, type OptionTable } from '../../options.ts';
 import type { Call, Program, Result } from '../../program.ts';
 import { byLeadingWords } from '../leading-words.ts';
 import { wordsOf } from '../network/transfer.ts';
+import { followSubcommand } from '../wrappers.ts';
 import { searchCookbooks } from './find.ts';
 import { monorepo } from './monorepos.ts';
 import { pythonTask } from './python.ts';
@@ -37,7 +38,7 @@ const CARGO_COMMANDS: RegExp =
  * in `go run ./admin db drop`, are still judged.
  */
 export async function followToolchain(call: Call): Promise<Result | void> {
-  return FOLLOWED.get(call.name)?.(call);
+  return (FOLLOWED.get(call.name) ?? followSubcommand)(call);
 }
 
 /** `-exec` and `-toolexec` name a command, which is split into words without a shell. */
