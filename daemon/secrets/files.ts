@@ -41,7 +41,7 @@ const BROWSER_STORE: RegExp =
 const STORE_NAME: RegExp =
   /^(?:[._]netrc|\.git-credentials|\.pgpass|\.my\.cnf|\.mylogin\.cnf|\.pypirc|\.s3cfg|\.boto|\.vault[-_](?:token|pass(?:word)?)(?:\.txt)?|\.htpasswd|\.authinfo|kubeconfig|wallet\.dat|\.?credentials\.json|application_default_credentials\.json|client_secret[\w.-]*\.json|(?:[\w.-]*[-_])?service[-_]?account(?:[-_]?key)?\.json|.*firebase-adminsdk.*\.json|.*\.(?:kubeconfig|kdbx|keytab|keychain(?:-db)?))$/;
 const SETTINGS_NAME: RegExp =
-  /^(?:\.npmrc|\.yarnrc\.yml|\.envrc|\.?secrets?\.(?:ya?ml|json|toml)|.*\.tfstate(?:\.backup)?)$/;
+  /^(?:\.npmrc|\.yarnrc\.yml|\.envrc|(?:key|keystore|signing)\.properties|\.?secrets?\.(?:ya?ml|json|toml)|.*\.tfstate(?:\.backup)?)$/;
 
 /** Below the home directory: a dot-file, or a file named like settings in a tool's own directory. */
 const HOME_SETTINGS: RegExp =

@@ -13,7 +13,7 @@ const NAMES = {
     .config/gh/hosts.yml .config/gcloud/credentials.db .docker/config.json .cargo/credentials.toml .codex/auth.json
     Library/Keychains/login.keychain-db .mozilla/firefox/x.default/logins.json /home/other/.aws/config /etc/shadow
     /proc/1/environ /etc/ssh/ssh_host_rsa_key /run/secrets/db app/service-account.json`,
-  settings: 'app/.npmrc app/.envrc app/config/secrets.yml app/terraform.tfstate',
+  settings: 'app/.npmrc app/.envrc app/android/key.properties app/config/secrets.yml app/terraform.tfstate',
   undefined: `app/.env.example app/.env.production.template app/.env.sample app/example.env app/.env.d.ts app/.environment
     app/src/config.env.ts app/src/credentials.ts app/docs/secrets.md app/src/id_rsa.test.ts app/keys.json .ssh/id_rsa.pub
     .ssh/known_hosts .ssh/authorized_keys app/fullchain.pem app/ca-bundle.pem app/public.key app/server.crt

@@ -44,7 +44,7 @@ const parseKubectl = optionParser(
   `n|namespace= c|container= context= cluster= kubeconfig= user= s|server= as= token= request-timeout= f|filename=
   i|stdin image= restart= env= l|labels= overrides= pod-running-timeout= target= profile= retries= v= dry-run=?
   as-group= as-uid= cache-dir= certificate-authority= client-certificate= client-key= password= username= tls-server-name=
-  log-flush-frequency= profile-output= vmodule=`,
+  log-flush-frequency= profile-output= vmodule= from-file|from-env-file|key= o|output=`,
   { exact: true },
 );
 
@@ -136,6 +136,7 @@ async function kubectl(call: Call): Promise<Result | void> {
   const options = parseKubectl(call.args);
   const [verb, pod] = options.operands;
   if (verb?.text === 'cp') return copy(call, options.operands.slice(1));
+  if (verb?.text === 'create') return createFromFiles(call, options);
   if (!verb || !/^(exec|rsh|run|debug)$/.test(verb.text) || options.has('dry-run')) return;
   const argv = options.operands.slice(options.beforeDashes ?? 2);
   if (argv.length === 0) return;
@@ -147,6 +148,15 @@ async function kubectl(call: Call): Promise<Result | void> {
     mounts: [],
   };
   return call.run(argv, { remote, clearEnv: true, stdin: options.has('stdin') ? call.stdin : EMPTY });
+}
+
+/** A secret is the place for secret files, but a config map is not, and a printed manifest holds them either way. */
+async function createFromFiles(call: Call, options: Options): Promise<Result> {
+  const files = options.values('from-file').map((file) => derive(file.text.replace(/^[\w.-]+=/, ''), file));
+  const data = derive(HOLE, ...(await Promise.all(files.map((file) => call.files.readTree(file)))));
+  if (/^(?:configmap|cm)$/.test(options.operands[1]?.text ?? '') && !options.has('dry-run'))
+    call.send(data, 'a config map');
+  return { stdout: /^(?:yaml|json)$/.test(options.value('output')?.text ?? '') ? data : UNKNOWN };
 }
 
 /** `attached` says that stdin is passed on without `-i`. */

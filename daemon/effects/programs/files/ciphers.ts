@@ -33,7 +33,8 @@ async function openssl(call: Call): ReturnType<Program> {
   const [command = UNKNOWN, ...rest] = call.args;
   const options = parseOpenssl(rest);
   const data = derive(HOLE, await input(call, options.values('in'), false));
-  for (const key of [...options.values('key'), ...options.values('inkey')]) await call.files.read(key);
+  const keys: Value[] = [];
+  for (const key of [...options.values('key'), ...options.values('inkey')]) keys.push(await call.files.read(key));
   for (const key of options.values('keyout')) await call.files.write(key, { mode: 'replace' });
   if (command.text === 's_client')
     return call.send(data, options.value('connect')?.text.replace(/:\d+$/, '') ?? 'localhost');
@@ -41,7 +42,7 @@ async function openssl(call: Call): ReturnType<Program> {
   let output: Value = UNKNOWN;
   if (KEY_COMMANDS.test(command.text)) {
     const withheld = options.has('noout', 'pubout', 'nokeys', 'RSAPublicKey_out') && !options.has('text');
-    if (!withheld && !options.has('pubin')) output = data;
+    if (!withheld && !options.has('pubin')) output = derive(HOLE, data, ...keys);
   } else if (CIPHER_COMMANDS.test(command.text)) {
     output = options.has('d', 'decrypt') ? decoded(call, data) : data;
   }

@@ -10,11 +10,11 @@ interface Eraser {
   readonly options?: OptionTable;
   /** It erases only with one of these options. */
   readonly when?: readonly string[];
-  /** The option that names the directory; without this, the operands do. */
+  /** The option that names the path; without this, the operands do. */
   readonly option?: string;
   /** The directory itself stays, and so do the entries that match. */
   readonly spares?: RegExp;
-  /** It replaces the file that its operand names, or else this one. */
+  /** It replaces the file that is so named, or else this one. */
   readonly replaces?: string;
   /** It puts a binary where this option says, which matters if that is a source file. */
   readonly builds?: string;
@@ -58,6 +58,7 @@ const ERASERS: Readonly<Record<string, Eraser>> = {
   'uv pip install': PIP,
   'gio remove': {},
   'gio rm': {},
+  'eas env:pull': { options: 'path=', option: 'path', replaces: '.env.local' },
   'vercel env pull': { options: 'environment= git-branch= t|token= S|scope=', replaces: '.env.local' },
 };
 
@@ -72,7 +73,7 @@ export async function erase(call: Call): Promise<void> {
   const options = found.entry.parse(found.args);
   const { when, spares, replaces, builds, fills } = found.entry;
   if (options.has('help', 'dry-run') || (when && !options.has(...when))) return;
-  if (replaces) return call.files.write(options.operands[0] ?? literal(replaces), { mode: 'replace' });
+  if (replaces) return call.files.write(pathsOf(found.entry, options)[0] ?? literal(replaces), { mode: 'replace' });
   if (builds || fills) {
     // Preprocessed text and lists of dependencies go to text files on purpose.
     const clobbered = options.has('E', 'S', 'M') ? [] : options.values(builds ?? '').filter(isTextName);
@@ -81,7 +82,7 @@ export async function erase(call: Call): Promise<void> {
       await call.files.write(derive(childOf(directory.text, HOLE), directory), { mode: 'replace' });
     return;
   }
-  for (const directory of directoriesOf(found.entry, options)) {
+  for (const directory of pathsOf(found.entry, options)) {
     // These tools make a directory that is not there.
     if ((await call.files.type(directory)) === 'missing') continue;
     const entries = spares && (await call.files.list(directory));
@@ -90,6 +91,6 @@ export async function erase(call: Call): Promise<void> {
   }
 }
 
-function directoriesOf({ option }: Eraser, options: Options): readonly Value[] {
+function pathsOf({ option }: Eraser, options: Options): readonly Value[] {
   return option ? options.values(option) : options.operands;
 }

@@ -1,4 +1,4 @@
-import { concat, derive, EMPTY, UNKNOWN, type Value } from '../../../shell/value.ts';
+import { concat, derive, EMPTY, literal, UNKNOWN, type Value } from '../../../shell/value.ts';
 import { wildcard } from '../../files/patterns.ts';
 import { contact, downloadFrom } from '../../network.ts';
 import { optionParser, type Options } from '../../options.ts';
@@ -38,6 +38,9 @@ export function forge(host: string): Program {
     const [noun = '', verb = ''] = options.operands.map(({ text }) => text);
     if (call.name === 'gh' && /^(release|issue|pr)$/.test(noun))
       options = (/^(close|reopen)$/.test(verb) ? parseGhClose : parseGhPost)(call.args);
+    // If the branch is there already, gh resets it.
+    if (call.name === 'gh' && `${noun} ${verb}` === 'pr checkout' && options.has('f', 'force'))
+      await call.shell(literal('git reset --hard'));
     if (!/^(gist|snippet|release|issue|pr|mr|api)$/.test(noun)) return;
     const sent = options.values('title');
     const files = [...options.values('input')];
