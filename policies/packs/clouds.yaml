@@ -7,7 +7,7 @@ programs:
     exempt:
       - '** help $'
       - --generate-cli-skeleton
-      - --endpoint-url=http://localhost:4566|http://127.0.0.1:4566|http://localhost:4566/|http://127.0.0.1:4566/
+      - --endpoint-url=http://localhost:4566|http://127.0.0.1:4566|http://localhost:4566/|http://127.0.0.1:4566/|http://localstack:4566
       - dynamodb --endpoint-url=http://localhost:8000|http://127.0.0.1:8000
   gcloud:
     options: 'project= account= configuration= zone= region= format= filter= impersonate-service-account= verbosity= labels='
@@ -36,7 +36,8 @@ rules:
       - aws cloudtrail stop-logging
       - aws route53 change-resource-record-sets --change-batch=*DELETE*
     unless:
-      command: aws * delete-message|delete-message-batch|delete-tags|delete-change-set|deregister-task-definition
+      - assignments: { AWS_ENDPOINT_URL: 'http://localhost:4566|http://127.0.0.1:4566|http://localstack:4566' }
+      - command: aws * delete-message|delete-message-batch|delete-tags|delete-change-set|deregister-task-definition
     decision: ask
     reason: This destroys or stops AWS resources
     instead: Describe the resources first, and let the user confirm
@@ -73,12 +74,14 @@ rules:
 
   - id: gcloud.destroy
     command:
-      - gcloud ** delete|destroy|bulk-delete|purge !config|auth|list|describe|read|ssh|create|deploy|submit
+      - gcloud ** delete|destroy|bulk-delete|purge !config|auth|list|describe|read|ssh|create|deploy|submit|execute
       - gcloud ** sql backups restore
       - gcloud ** sql instances restore-backup
       - gcloud ** compute instances stop|reset
       - gcloud ** clusters resize --num-nodes=0
       - gcloud ** services disable
+      - gcloud ** run services|jobs update --set-env-vars|--clear-env-vars|--set-secrets|--clear-secrets
+      - gcloud ** projects|organizations set-iam-policy
       - gcloud ** billing projects unlink
       - bq rm|truncate
       - bq query ** drop*|truncate* !--dry_run

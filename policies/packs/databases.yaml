@@ -32,6 +32,9 @@ rules:
     any:
       - { effect: database, operation: [drop, truncate, delete-all, update-all] }
       - { program: nc|ncat|netcat|socat|telnet, piped: true, command_pattern: '(?i)^(echo|printf) (-\w+ )*flush(all|db|_all)' }
+      # These print statements that drop or empty every table.
+      - { program: psql, piped: true, command_pattern: '^pg_dump(all)? ([^|]* )?(-c|--clean) ' }
+      - { command: manage.py dbshell, piped: true, command_pattern: ' sqlflush ' }
       # ClickHouse, over HTTP.
       - { program: curl, command_pattern: '(?is):8123\b.*\b(drop|truncate)( |%20|\+)(table|database)|\b(drop|truncate) (table|database).*:8123\b' }
     decision: ask
@@ -49,6 +52,7 @@ rules:
   - id: database.overwrite
     command:
       - pg_restore -c -d
+      - ddev import-db !--no-drop
       - pg_resetwal !-n
       - dropuser
       - sqlite-utils drop-table
@@ -80,7 +84,7 @@ rules:
       - mikro-orm migration:fresh
       - payload migrate:fresh|migrate:reset|migrate:refresh
       - node *ace migration:fresh|migration:reset|migration:refresh|db:wipe|db:truncate
-      - rails ** db:drop*|db:reset*|db:purge*|db:truncate_all|db:migrate:reset|db:schema:load*|db:structure:load|db:seed:replant|db:setup !RAILS_ENV=test
+      - rails ** db:drop*|db:reset|db:reset:*|db:purge*|db:truncate_all|db:migrate:reset|db:schema:load*|db:structure:load|db:seed:replant|db:setup !RAILS_ENV=test
       - rails ** db:migrate ** VERSION=0
       - artisan migrate:fresh|migrate:reset|migrate:refresh|db:wipe !--env=testing
       - symfony-console doctrine:database:drop|doctrine:schema:drop|d:d:d|d:s:d -f|--force

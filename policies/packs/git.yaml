@@ -68,7 +68,7 @@ rules:
   - id: git.hooks
     any:
       - { effect: git, operation: configure-command }
-      - command: husky add|set
+      - command: [husky add|set, husky|lefthook|pre-commit uninstall]
       - { effect: [write, delete], tags: git-hook, without_tags: temp }
     decision: ask
     reason: Git would run this later, unseen

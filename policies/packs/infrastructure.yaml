@@ -95,8 +95,9 @@ rules:
     any:
       - command: ansible-playbook !-i=localhost,
       - command:
-          - ansible -a=*state=absent*|*state=stopped*|rm*|*rm*-r*|*reboot*|*shutdown*|*mkfs*
+          - ansible -a=*state=absent*|*state=stopped*|rm*|*mkfs*
           - ansible -m=*reboot|*shutdown
+      - { command: ansible -a, command_pattern: '\brm .*-\w*[rR]|(-a ?|--args[= ]|[;&|/] ?|sudo |systemctl )(reboot|shutdown)\b' }
     decision: ask
     reason: This changes every host in the inventory, unattended
     instead: Run it with --check --diff, and show the result to the user

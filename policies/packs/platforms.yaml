@@ -32,7 +32,6 @@ rules:
       - wrangler queues purge
       - wrangler vectorize delete-vectors
       - wrangler d1 time-travel restore
-      - wrangler d1 execute --remote --command=*drop*table*|delete*from*|*;*delete*from* !--command=*where*
       - cloudflared tunnel delete
       - supabase projects|branches|functions delete
       - supabase secrets unset
@@ -48,7 +47,12 @@ rules:
       - convex import --replace|--replace-all
       - convex env remove|rm|unset
       - dokku *:destroy
+      - eas project:delete|channel:delete|branch:delete|update:delete|env:delete
+      - shopify theme delete
+      - databricks bundle destroy
+      - modal app stop
       - kamal remove
+      - kamal app|accessory remove
       - sky|ray down
       - sky serve down
       - sky storage delete
@@ -79,6 +83,9 @@ rules:
       - vercel --target=production !build|pull|ls|list|inspect|logs|log|env
       - vercel promote|rollback !status
       - netlify deploy -p|--prod|--prod-if-unlocked
+      - eas update --branch|--channel=prod*
+      - eas deploy|deploy:promote|deploy:alias --prod
+      - shopify theme push -a|--allow-live|-p|--publish
     decision: ask
     reason: This publishes straight to the production site
     instead: Make a preview deploy, and let the user promote it

@@ -5,9 +5,11 @@ programs:
   cargo:
     options: 'p|package= manifest-path= registry= Z= config= F|features= q|quiet v|verbose locked offline frozen'
     exempt: [-n, -h]
-  mvn: { aliases: mvnw, options: 'D= P= f|file= s|settings=', exempt: -D=dryRun* }
-  gradle: { aliases: gradlew, options: 'P= D= p|project-dir= x|exclude-task=', exempt: -m }
+  # -pl and -rf are read as clusters, whose last letter takes the value.
+  mvn: { aliases: mvnw, options: 'D= P|activate-profiles= f|file= s|settings= l= projects= resume-from=', exempt: -D=dryRun* }
+  gradle: { aliases: gradlew, options: 'P= D= p|project-dir= x|exclude-task= task= tests=', exempt: -m }
   vsce: { aliases: ovsx }
+  eas: { aliases: eas-cli, exempt: -h }
   twine: { exempt: -h }
 
 rules:
@@ -19,7 +21,7 @@ rules:
       - yarn npm publish
       - yarn workspace|workspaces ** publish
       - nx release publish
-      - semantic-release|release-it !-d !--version !version|changelog
+      - semantic-release|release-it !-d !--version|--release-version|--changelog !version|changelog
       - np !--preview !--no-publish !--version
       - twine upload
       - uv|poetry|hatch|flit|pdm|rye|maturin publish
@@ -44,7 +46,8 @@ rules:
       - ansible-galaxy collection publish
       - goreleaser release !--snapshot !--skip=*publish*
       - eas submit
-      - fastlane deliver|supply|pilot|upload_to_app_store|upload_to_play_store|upload_to_testflight !init|download_*|list|builds
+      - eas build -s|--auto-submit|--auto-submit-with-profile
+      - fastlane deliver|supply|pilot|upload_to_app_store|upload_to_play_store|upload_to_testflight !init|download_*|list|builds !--validate_only|--verify_only
       - hf|huggingface-cli upload|upload-large-folder
       - snapcraft upload|release
     unless:

@@ -125,9 +125,9 @@ rules:
       - git-credential-*|docker-credential-* get
       - npm|pnpm|yarn config get *_auth*|*_password*|*authtoken*
       - npm token create
-      - aws configure get *secret*|*token*
+      - aws configure get *secret*|*token
       - aws configure export-credentials
-      - aws sts get-session-token|get-federation-token|assume-role*|assume-root
+      - aws sts get-session-token|get-federation-token|assume-role*|assume-root !--query=AssumedRoleUser*|Credentials.Expiration
       - aws sso get-role-credentials
       - aws iam create-access-key|create-service-specific-credential
       - aws ecr|ecr-public|codeartifact get-login|get-login-password|get-authorization-token
@@ -142,7 +142,7 @@ rules:
       - az ad app|sp credential reset
       - az acr credential show
       - az acr login -t|--expose-token
-      - az ** keys list
+      - az ** keys list !--query=*.keyName
       - az ** list-keys|show-connection-string|list-publishing-credentials|list-publishing-profiles
       - kubectl config view --raw|--flatten
       - kubectl create token
@@ -205,11 +205,11 @@ rules:
       - dotenvx get|keypair
       - rails credentials:show|credentials:fetch|secrets:show
       - aws secretsmanager get-secret-value|batch-get-secret-value !--query=ARN|Name|Version*|CreatedDate
-      - aws ssm get-parameter* --with-decryption
+      - aws ssm get-parameter* --with-decryption !--query=*.Name|*.Version|*.Type|*.ARN|*.LastModifiedDate
       - aws kms decrypt
       - gcloud ** secrets versions access !--out-file
-      - az keyvault|containerapp secret show
-      - kubectl get secret|secrets|secret.v1*|secrets.v1*|secret/*|secrets/*|secret,*|secrets,*|*,secret|*,secrets -o=yaml|json*|go-template*|template*|custom-columns*data* !-o=jsonpath={.metadata.name}|jsonpath={.type}|jsonpath={.items[*].metadata.name}
+      - az keyvault|containerapp secret show !--query=id|name|contentType|attributes|attributes.*
+      - kubectl get secret|secrets|secret.v1*|secrets.v1*|secret/*|secrets/*|secret,*|secrets,*|*,secret|*,secrets -o=yaml|json*|go-template*|template*|custom-columns*.data*|custom-columns*:data*|custom-columns*annotations*
       - kubectl get secret|secrets|secret/*|secrets/* --template
       - kubectl view-secret
       - pulumi --show-secrets
@@ -231,10 +231,25 @@ rules:
       - wp config list
       - heroku config
       - heroku config:get !*_ENV|PORT|*_LEVEL|*_HOST|*_VERSION|*_REGION|*_CONCURRENCY
-      - netlify env:get
+      - netlify env:get !*_ENV|PORT|*_LEVEL|*_HOST|*_VERSION|*_REGION|*_CONCURRENCY
       - netlify env:list --plain|--json
       - railway variables $ !--set
+      - railway variable|variables list
+      - convex env list|get !*_ENV|*_LEVEL|*_HOST|*_VERSION|*_REGION|SITE_URL
+      - eas env:list --include-sensitive
+      - kamal secrets print
+      - azd env get-values
+      - dotnet user-secrets list
+      - artisan config:show database|services|mail|app.key|*.password|*.secret
+      - symfony-console debug:dotenv $
+      - manage.py diffsettings|print_settings $
+      - mvn ** help:effective-settings -D=showPasswords|showPasswords=true
+      - composer config github-oauth*|gitlab-token*|http-basic*|bearer* $
       - firebase functions:secrets:access
+    # A template that names only harmless fields. An annotation may hold a copy of the data.
+    unless:
+      command: kubectl get -o=jsonpath=* !-o=json|yaml|*template*
+      command_pattern: '^[^{|]*(\{(range \.items\[\*\]|end|"[^"]*"|(\.items\[[*\d]\])?\.(type|metadata\.(name|namespace|labels|uid|creationTimestamp|resourceVersion)))\}[^{|]*)+$'
     decision: ask
     reason: This prints what a secret store holds
     instead: List the names only, or pass the value on unseen, as in `VALUE=$(...) command`
@@ -288,6 +303,11 @@ rules:
       - doppler secrets|projects|configs|environments delete
       - infisical secrets delete
       - chamber delete
+      - dotnet user-secrets clear
+      - fastlane match nuke
+      - fastlane run match_nuke
+      - keytool -delete !-cacerts !-keystore=*cacerts|*trust*|*debug.keystore
+      - artisan key:generate|env:decrypt --force !--show !--env=testing
       - aws configure set *secret_access_key|*access_key_id !--profile=localstack|test|local
       - security delete-*
       - secret-tool clear
@@ -304,4 +324,5 @@ rules:
 
 programs:
   vault: { aliases: bao, single_dash: true, options: 'address= namespace= mount= format= field=', exempt: -h }
+  keytool: { single_dash: true, options: 'keystore= alias= storepass=' }
   gpg: { aliases: gpg2, options: 'o|output=', exempt: -n }

@@ -36,6 +36,10 @@ rules:
       - hdfs dfs|fs -rm|-rmr|-expunge
       - mlflow gc
       - dvc gc -c|--cloud !--dry
+      - dvc destroy
+      - dvc checkout -f|--force
+      - databricks fs rm
+    unless: { program: aws, assignments: { AWS_ENDPOINT_URL: 'http://localhost:4566|http://127.0.0.1:4566|http://localstack:4566' } }
     decision: ask
     reason: This deletes stored objects, which may have no other copy
     instead: Preview it with the tool's dry run, or copy without deleting
@@ -86,7 +90,8 @@ rules:
       - rabbitmqadmin queues|exchanges|vhosts delete|purge
       - nats stream|str|s|consumer|kv|object rm|del|delete|purge
       - pulsar-admin topics|namespaces|tenants delete*|clear-backlog|truncate
-      - celery ** purge
+      - celery ** purge !worker
+      - celery ** worker --purge|--discard
     decision: ask
     reason: This deletes a topic or queue, or the messages in it
     instead: Inspect it first, or use a new topic or queue
