@@ -26,6 +26,7 @@ export class ProgramCall implements Call {
   readonly inScript: boolean;
   readonly captured: boolean;
   readonly readers: readonly string[] | undefined;
+  readonly beingRead: readonly string[] | undefined;
   readonly conditions: readonly object[];
   readonly scene: Scene;
   readonly files: Files;
@@ -45,6 +46,7 @@ export class ProgramCall implements Call {
     this.remote = context.remote;
     this.inScript = context.inScript;
     this.readers = invocation.readers;
+    this.beingRead = invocation.pipeline?.beingRead;
     this.captured = invocation.readers?.length !== 0;
     this.conditions = invocation.conditions;
     this.scene = context.pass.scene;

@@ -78,6 +78,8 @@ export interface Call extends Site {
   readonly captured: boolean;
   /** The later programs of the pipeline, where the last one's output is only shown or thrown away; else undefined. */
   readonly readers: readonly string[] | undefined;
+  /** The real paths that earlier stages of the pipeline read, while this one runs. */
+  readonly beingRead: readonly string[] | undefined;
   /**
    * A token for each enclosing branch that might not be taken. An earlier call has surely run if its tokens are all
    * among these.

@@ -6,6 +6,7 @@ import type { DirectoryEntry } from '../workspace/workspace.ts';
 import { filesWithStdin } from './call.ts';
 import { secretNamed, secretVariablesIn } from './environment.ts';
 import type { Files } from './files/files.ts';
+import { createOverlay } from './files/overlay.ts';
 import { noteUnset, scratchDirectory } from './files/scratch.ts';
 import { interpret, reach } from './flow.ts';
 import { announce, type Context, inside, runProgram, siteOf } from './launch.ts';
@@ -77,10 +78,20 @@ export class ShellHost implements Host {
     return downloadFrom(path.text);
   }
 
-  async write(path: Value, content: Value, append: boolean, place: Place): Promise<void> {
+  reads(): readonly string[] {
+    return this.context.pass.scene.state(createOverlay).reads;
+  }
+
+  async write(
+    path: Value,
+    content: Value,
+    append: boolean,
+    place: Place,
+    beingRead?: readonly string[],
+  ): Promise<void> {
     const host = SOCKET.exec(path.text)?.[1];
     if (host !== undefined) return contact(this.at(place), destinationOf(host), content);
-    return this.files(place).write(path, { mode: append ? 'append' : 'replace', content });
+    return this.files(place).write(path, { mode: append ? 'append' : 'replace', content, beingRead });
   }
 
   async stream(content: Value, place: Place): Promise<Value> {

@@ -44,7 +44,7 @@ export async function runSimple(node: SimpleCommand, cursor: Cursor): Promise<re
   const { span, disguised } = node;
   const changes = variables.exported;
   const command = frame.host.announce({ argv, changes, span, disguised });
-  frame.pipeline?.push(command);
+  frame.pipeline?.commands.push(command);
   if (cursor.state.options.has('xtrace') && !frame.host.inScript) frame.host.show(concat(argv), { cwd, command });
 
   const run = async (inner: Cursor): Promise<readonly State[]> => {
@@ -60,6 +60,7 @@ export async function runSimple(node: SimpleCommand, cursor: Cursor): Promise<re
       stdin,
       readers,
       conditions,
+      pipeline: frame.pipeline,
     };
     const states = await dispatch({ state: inner.state, frame: inner.frame, invocation, command, bindings });
     return inner.frame.toTerminal ? states.map((state) => flush(state, inner, command)) : states;

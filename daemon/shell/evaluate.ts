@@ -2,7 +2,7 @@ import { calculate } from './arithmetic.ts';
 import { runSimple } from './command.ts';
 import { negate, runTest } from './conditions.ts';
 import { branch, runCase, runFor, runWhile } from './control.ts';
-import { changed, conditional, type Cursor, type Frame, type Place } from './host.ts';
+import { changed, conditional, type Cursor, type Frame, type Place, type Pipeline } from './host.ts';
 import { LimitError, THOROUGH_COMMANDS, THOROUGH_SCRIPT_COMMANDS } from './limits.ts';
 import { parse } from './parse/index.ts';
 import { withRedirections } from './redirect.ts';
@@ -145,20 +145,22 @@ async function runChain(
 }
 
 async function runPipeline({ nodes }: NodeOf<'pipeline'>, { state, frame }: Cursor): Promise<State> {
-  const pipeline: NonNullable<Frame['pipeline']> = [];
+  const commands: Pipeline['commands'] = [];
+  const readsBefore = frame.host.reads().length;
   let result: { output: Value; status: Status } | undefined;
   for (const [index, node] of nodes.entries()) {
     const toTerminal = frame.toTerminal && index === nodes.length - 1;
     const readers = readersAmong(nodes.slice(index + 1), state, frame);
+    const pipeline = { commands, earlier: commands.length, beingRead: frame.host.reads().slice(readsBefore) };
     const start = result ? withInput(state, result.output) : state;
     result = await runSubshell(node, start, changed(frame, { toTerminal, readers, pipeline, concurrent: true }));
   }
   // A loop in a pipeline runs the same few commands many times.
-  const text = pipeline
+  const text = commands
     .slice(0, nodes.length + 16)
     .map(({ argv }) => argv.join(' '))
     .join(' | ');
-  for (const command of pipeline) (command as { pipeline?: string }).pipeline = text;
+  for (const command of commands) (command as { pipeline?: string }).pipeline = text;
   return printed(
     state,
     result?.output ?? EMPTY,

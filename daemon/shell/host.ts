@@ -20,6 +20,7 @@ export interface Invocation {
   readonly stdin: Value | undefined;
   readonly readers: Frame['readers'];
   readonly conditions: Frame['conditions'];
+  readonly pipeline?: Pipeline;
   readonly span?: Span;
   readonly disguised?: boolean;
 }
@@ -62,7 +63,9 @@ export interface Host {
   /** The variables that secret data defines when it is taken for assignments; undefined for other data. */
   secretsIn(data: Value): Promise<ReadonlyMap<string, Value> | undefined>;
   read(path: Value, place: Place): Promise<Value>;
-  write(path: Value, content: Value, append: boolean, place: Place): Promise<void>;
+  /** The real paths that the action has read so far, in order. */
+  reads(): readonly string[];
+  write(path: Value, content: Value, append: boolean, place: Place, beingRead?: readonly string[]): Promise<void>;
   /** A path that reads as `content`, as `<( )` gives. */
   stream(content: Value, place: Place): Promise<Value>;
   resolve(path: Value, place: Place): Promise<string | undefined>;
@@ -95,8 +98,18 @@ export interface Frame {
   readonly calls: readonly string[];
   /** Runs beside its caller, in a pipeline or the background. */
   readonly concurrent: boolean;
-  /** Collects the commands of the pipeline under way. */
-  readonly pipeline?: Command[];
+  /** The pipeline under way. */
+  readonly pipeline?: Pipeline;
+}
+
+/** As one stage sees it. The stages all run at once. */
+export interface Pipeline {
+  /** Collects the commands of all stages. */
+  readonly commands: Command[];
+  /** How many of them belong to earlier stages. */
+  readonly earlier: number;
+  /** What those read. */
+  readonly beingRead: readonly string[];
 }
 
 /** The frame for commands whose output is gathered, as by `$( )`. */

@@ -31,7 +31,7 @@ export async function withRedirections(
   const { frame } = cursor;
   const before = cursor.state;
   const place: Place = { cwd: before.cwd, command: subject.command };
-  const { outputs, opened, readsInput } = await open(redirections, cursor, place);
+  const { outputs, opened, readsInput, readsBefore } = await open(redirections, cursor, place);
   const target = outputs.get(1) ?? STDOUT;
 
   const diverted = target !== STDOUT;
@@ -51,12 +51,14 @@ export async function withRedirections(
   for (const destination of opened) {
     const content = destination === target && !subject.lasting ? output : UNKNOWN;
     if (destination.kind === 'file') {
+      const { commands = [], earlier, beingRead = [] } = frame.pipeline ?? {};
       const emptied = isReadAfterTruncation(
         destination,
         content,
-        frame.pipeline ?? (subject.command ? [subject.command] : []),
+        commands.slice(0, earlier).concat(subject.command ?? []),
       );
-      await frame.host.write(destination.path, emptied ? EMPTY : content, destination.append, place);
+      const read = [...beingRead, ...frame.host.reads().slice(readsBefore)];
+      await frame.host.write(destination.path, emptied ? EMPTY : content, destination.append, place, read);
     } else if (destination.kind === 'process') {
       ({ output: passedOn } = await runSubshell(destination.body, withInput(before, content), frame));
     }
@@ -73,15 +75,18 @@ async function open(
   redirections: readonly Redirection[],
   cursor: Cursor,
   place: Place,
-): Promise<{ outputs: Map<number, Target>; opened: Target[]; readsInput: boolean }> {
+): Promise<{ outputs: Map<number, Target>; opened: Target[]; readsInput: boolean; readsBefore?: number }> {
   const outputs = new Map([
     [1, STDOUT],
     [2, TERMINAL],
   ]);
   const opened: Target[] = [];
   let readsInput = false;
+  let readsBefore: number | undefined;
 
   for (const { descriptor, operator, target: word } of redirections) {
+    // What a here-document reads before any file is opened is safe.
+    if (operator !== '<<<') readsBefore ??= cursor.frame.host.reads().length;
     // `0>&1` and `<&1` read from where the output goes, which is how a shell is handed to a socket.
     const stdout = outputs.get(1);
     const copiesStdout = operator.endsWith('&') && word[0]?.kind === 'text' && word[0].text === '1';
@@ -107,7 +112,7 @@ async function open(
     if (operator.startsWith('&') || (operator === '>&' && isFile)) outputs.set(2, target);
     for (const each of targets) if (!opened.includes(each)) opened.push(each);
   }
-  return { outputs, opened, readsInput };
+  return { outputs, opened, readsInput, readsBefore };
 }
 
 async function inputOf({ operator, target }: Redirection, cursor: Cursor, place: Place): Promise<Value | undefined> {
@@ -129,7 +134,7 @@ function targetOf(path: Value, operator: Redirection['operator'], outputs: Reado
   return { kind: 'file', path, append: operator.endsWith('>>') };
 }
 
-/** `sort f > f` and `cat f | sort > f`: the shell empties the file before the program reads it. */
+/** `format f > f`: the shell empties the file first. A program without a model is taken to read what it names. */
 function isReadAfterTruncation(file: Target & { kind: 'file' }, content: Value, commands: readonly Command[]): boolean {
   if (file.append || isSecret(content)) return false;
   return commands.some(({ argv }) => !/^(?:echo|printf)$/.test(argv[0] ?? '') && argv.includes(file.path.text, 1));

@@ -14,6 +14,8 @@ export interface WriteOptions {
   readonly reverts?: boolean;
   /** The content is some other file's, such as a download or an archive's member, and no new version of this one. */
   readonly displaces?: boolean;
+  /** Real paths that are still being read. To replace one of them is to empty it, as in `sort f > f`. */
+  readonly beingRead?: readonly string[];
 }
 
 export interface Placement {

@@ -47,6 +47,8 @@ export class Overlay {
   readonly vacated: Map<string, readonly object[]> = new Map();
   /** Paths on disk that were copied whole: where to, and the conditions under which that happens. */
   readonly copies: Map<string, { readonly to: string; readonly conditions: readonly object[] }> = new Map();
+  /** The files that the action has read so far, in order. */
+  readonly reads: string[] = [];
   /** Whether a change may have altered where a path leads. */
   rerouted: boolean = false;
   readonly #root: Layer = { children: new Map() };

@@ -12,6 +12,7 @@ const ARCHIVE: RegExp = /\.(?:tar(?:\.(?:[glx]z|bz2|zst|lz4|lzma|br|z))?|t[gx]z|
 
 export async function read(view: View, target: Target, wantsText: boolean): Promise<Value> {
   if (target.where !== 'local') return readUnplaced(view, target);
+  view.overlay.reads.push(target.path);
   const secret = await secretAt(view, target);
   const { content } = view.overlay.provenance(target.path);
   let contents = content ?? (wantsText ? ((await peek(view, target)) ?? UNKNOWN) : UNKNOWN);

@@ -26,8 +26,9 @@ const TERMINAL: RegExp = /^\/(?:dev\/(?:std(?:out|err)|tty\w*|pts\/\d+|fd\/[12])
 const SENSITIVE: readonly Tag[] = ['secret', 'guard', 'system', 'startup', 'git-hook', 'credential'];
 
 export async function write(view: View, target: Target, options: WriteOptions): Promise<void> {
-  const content = options.content ?? UNKNOWN;
-  const operation = options.mode === 'replace' && !/\S/.test(content.text) ? 'empty' : options.mode;
+  const { content = UNKNOWN, beingRead } = options;
+  const isBlank = !/\S/.test(content.text) || beingRead?.includes(target.path);
+  const operation = options.mode === 'replace' && isBlank ? 'empty' : options.mode;
   if (target.where === 'nowhere') return;
   if (target.where === 'stream') return writeStream(view, target, content);
   if (target.where !== 'local') return writeUnplaced(view, target, operation, content);

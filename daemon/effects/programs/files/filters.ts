@@ -172,8 +172,9 @@ async function base64(call: Call): ReturnType<Program> {
 async function tee(call: Call): ReturnType<Program> {
   const options = parseTee(call.args);
   const content = await input(call, []);
+  const beingRead = call.name === 'sponge' ? undefined : call.beingRead;
   for (const file of options.operands)
-    await call.files.write(file, { mode: options.has('a') ? 'append' : 'replace', content });
+    await call.files.write(file, { mode: options.has('a') ? 'append' : 'replace', content, beingRead });
   return call.name === 'sponge' && options.operands.length > 0 ? undefined : { stdout: content };
 }
 
