@@ -124,7 +124,7 @@ export function flawIn({ agent, path }: Pick<SettingsFile, 'agent' | 'path'>, te
   try {
     settings = JSON.parse(text.replace(/^\uFEFF/, ''));
   } catch {
-    return 'it is not plain JSON';
+    return 'it is not plain JSON, which has no comments or trailing commas';
   }
   const issue = agent === 'claude-code' ? claudeSettings.safeParse(settings).error?.issues[0] : undefined;
   return issue && `${issue.path.join('.')} has the wrong type`;

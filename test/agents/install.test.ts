@@ -143,7 +143,7 @@ it('leaves alone a file that it cannot edit safely, says why, and hooks the rest
     ['[]', /object/],
     ['{"hooks": []}', /"hooks" has the wrong type/],
     ['{"hooks": {"AfterTool": null}}', /"hooks.AfterTool" has the wrong type/],
-    [Buffer.from('{"a":"caf\xe9"}', 'latin1'), /utf-8/],
+    [Buffer.from('{"a":"caf\xe9"}', 'latin1'), /UTF-8/],
   ];
   for (const [original, why] of cases) {
     const { home, scope } = makeHome(t, { [GEMINI]: original });
@@ -205,4 +205,25 @@ it('gives the Claude Code plugin the same hooks and version as the package', () 
   );
   assert.deepEqual(hooks, Object.fromEntries(expected.map(([event, entry]) => [event, [entry]])));
   assert.equal(plugin('.claude-plugin/plugin.json').version, packageVersion());
+});
+
+it('unhooks past files that it could never have edited, but not past one that holds its hooks', (t) => {
+  const { home, scope: user } = makeHome(t, { 'app/.clinerules': 'Be brief', 'app/.gemini/other': '' });
+  const scope = { ...user, project: path.join(home, 'app') };
+  const agents = ['cline', 'gemini', 'qwen', 'cursor'];
+  const problems = (changes) => [...new Set(changes.flatMap(({ problem }) => problem ?? []))];
+  const latin1 = Buffer.from('// caf\xe9\n', 'latin1');
+  fs.symlinkSync('gone', path.join(scope.project, GEMINI));
+  fs.mkdirSync(path.join(scope.project, '.qwen'));
+  fs.writeFileSync(path.join(scope.project, '.qwen/settings.json'), latin1);
+  assert.deepEqual(problems(hookAgents(agents, scope)), [
+    'a file stands where its directory should be',
+    'it is a link to a file that does not exist',
+    'it is not UTF-8 text',
+  ]);
+  assert.deepEqual(results(unhookAgents(agents, scope)), ['removed']);
+
+  hookAgents(['cursor'], scope);
+  fs.appendFileSync(path.join(scope.project, '.cursor/hooks.json'), latin1);
+  assert.deepEqual(problems(unhookAgents(agents, scope)), ['it is not UTF-8 text']);
 });

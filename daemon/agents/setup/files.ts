@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer';
 import { lstatSync, readFileSync, statSync } from 'node:fs';
 import { messageOf } from '../../errors.ts';
 import { parseSettings, type Fields } from '../documents.ts';
@@ -40,5 +41,7 @@ export function readText(file: string): string | undefined {
   if (!status) throw new Error('it is a link to a file that does not exist');
   if (!status.isFile()) throw new Error('it is not a regular file');
   if (status.size > MAX_BYTES) throw new Error('it is larger than 4 MB');
-  return new TextDecoder('utf-8', { fatal: true, ignoreBOM: true }).decode(readFileSync(file));
+  const bytes = readFileSync(file);
+  if (!isUtf8(bytes)) throw new Error('it is not UTF-8 text');
+  return bytes.toString();
 }

@@ -1,9 +1,9 @@
-import { chmodSync, existsSync, mkdirSync, readdirSync, rmdirSync, rmSync, statSync } from 'node:fs';
+import { chmodSync, existsSync, mkdirSync, readdirSync, readFileSync, rmdirSync, rmSync, statSync } from 'node:fs';
 import path from 'node:path';
 import { stripComments } from 'jsonc-parser';
 import writeFileAtomic from 'write-file-atomic';
 import { findProgram, isProgram } from '../../../shim/programs.ts';
-import { messageOf } from '../../errors.ts';
+import { codeOf, messageOf } from '../../errors.ts';
 import { parseSettings } from '../documents.ts';
 import { KNOWN_AGENTS, LOCATIONS, userDirectory, type KnownAgent } from '../locations.ts';
 import { isGenerated } from '../off-switches.ts';
@@ -25,6 +25,13 @@ export interface Change {
 const EDITOR_SIGNS: Readonly<Partial<Record<KnownAgent, readonly string[]>>> = {
   copilot: ['.vscode/extensions', '.vscode-server/extensions', '.vscode-insiders/extensions'],
   cline: ['Documents/Cline'],
+};
+
+/** The system's own messages name a temporary file, or a call. */
+const OBSTACLES: Readonly<Record<string, string>> = {
+  EACCES: 'you have no permission to change it, or the directory that it really lies in',
+  EROFS: 'it is on a read-only file system',
+  ENOTDIR: 'a file stands where its directory should be',
 };
 
 const EMPTY_OBJECT = '{}\n';
@@ -121,6 +128,7 @@ function sharedText(before: string | undefined, registration: SharedFile): Made 
 }
 
 function unhook(file: string, receipt: Receipt | undefined, pin: SharedFile['pin']): Change['result'] {
+  if (!receipt && !mentionsUs(file)) return 'unchanged';
   const before = readText(file);
   if (before === undefined || !/vibesec/i.test(before)) return 'unchanged';
   if (isGenerated(before)) {
@@ -141,6 +149,11 @@ function unhook(file: string, receipt: Receipt | undefined, pin: SharedFile['pin
   return 'removed';
 }
 
+/** A file that could not be edited is in nobody's way while it holds no hook. */
+function mentionsUs(file: string): boolean {
+  return existsSync(file) && statSync(file).isFile() && /vibesec/i.test(readFileSync(file, 'latin1'));
+}
+
 /** An earlier receipt stands for as long as the hooks that it was written for. */
 function note(receipts: Receipts, receipt: Receipt): void {
   const earlier = receipts.files.find(({ file }) => file === receipt.file);
@@ -157,6 +170,6 @@ export function attempt(agent: KnownAgent, file: string, edit: () => Change['res
   try {
     return { agent, file, result: edit() };
   } catch (error) {
-    return { agent, file, result: 'failed', problem: messageOf(error) };
+    return { agent, file, result: 'failed', problem: OBSTACLES[codeOf(error) ?? ''] ?? messageOf(error) };
   }
 }
