@@ -14,6 +14,7 @@ export function parsePolicy(text: string, file: string): PolicyDocument {
     visibleLine(`${file}:${lineCounter.linePos(offset).line}: ${problem}`);
 
   const [error] = [...document.errors, ...document.warnings];
+  if (error?.code === 'MULTIPLE_DOCS') throw new UserError(at(error.pos[0], 'a policy is one document: remove ---'));
   if (error) throw new UserError(at(error.pos[0], `not valid YAML: ${error.message}${pasteHint(text)}`));
   let value: unknown;
   try {

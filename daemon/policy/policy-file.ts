@@ -1,4 +1,4 @@
-import { readFileSync, statSync, type Stats } from 'node:fs';
+import { existsSync, readFileSync, statSync, type Stats } from 'node:fs';
 import path from 'node:path';
 import { codeOf, messageOf, UserError } from '../errors.ts';
 
@@ -18,9 +18,12 @@ export function projectPolicyFile(project: string): string {
 
 /** Costs one `stat` while the file stays as it is, and is never stale. */
 export function fileReader(file: string): FileReader {
+  const misnamed = file.endsWith('.yaml') && file.replace(/yaml$/, 'yml');
   let last: { status?: Stats; text?: string; settled: boolean } | undefined;
   return () => {
     const status = statusOf(file);
+    if (!status && misnamed && existsSync(misnamed))
+      throw new UserError(`${misnamed}: rename it to ${path.basename(file)}, or its rules are not read`);
     if (last?.settled && isUnchanged(last.status, status)) return last.text;
     // An editor empties the file before it writes it, and for that moment the rules must not lapse.
     const isBeingSaved = status?.size === 0 && status.isFile() && Math.abs(Date.now() - status.ctimeMs) < SAVING_MS;

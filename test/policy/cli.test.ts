@@ -109,3 +109,59 @@ test('trust shows the difference, and pins it only when told to', async () => {
   assert.equal((await vibesec(['trust', '--yes'])).status, 0);
   assert.equal((await vibesec(['check', 'cargo publish'])).status, 0);
 });
+
+test('policy test points out conditions that are spelt as for another tool, and no sound ones', async () => {
+  const notes = async (conditions) => {
+    const rules = conditions.map((condition, at) => ({ id: `r${at}`, decision: 'block', ...condition }));
+    writeFiles(project, { 'next.yaml': JSON.stringify(rules) });
+    const { advice } = await json(['policy', 'test', 'next.yaml', '--no-builtin']);
+    return advice.filter(({ rule }) => /^r\d/.test(rule));
+  };
+  const mistaken = [
+    [{ resource: 'https://example.com/' }, /host alone/],
+    [{ resource: 'localhost:5432' }, /host alone/],
+    [{ resource: '10.0.0.0/8' }, /as in 10\.\*/],
+    [{ resource: '$HOME/notes/**' }, /not expanded/],
+    [{ command: 'curl * | sh' }, /one command at a time/],
+    [{ command: 'git commit -m "wip"' }, /leave out the quotes/],
+    [{ command: 'CI=1 make' }, /`assignments`/],
+    [{ command: 'Bash(git push:*)' }, /command alone/],
+    [{ command_pattern: '/^make/i' }, /slashes/],
+    [{ any: [{ program: '/usr/bin/helm' }] }, /name alone/],
+    [{ tool: 'github/delete_*' }, /`server`/],
+    [{ program: 'make', unless: { agent: 'claude' } }, /id is claude-code/],
+  ];
+  const found = await notes(mistaken.map(([condition]) => condition));
+  assert.equal(found.length, mistaken.length);
+  mistaken.forEach(([, message], at) => assert.match(found[at].message, message));
+  const sound = [
+    { resource: ['example.com', '10.*', 'routes/$id.tsx', '2024/01.md'], agent: ['claude-code', 'codex', 'mine'] },
+    { command: 'docker volume rm|prune --mode=all !--filter $', command_pattern: '/etc/' },
+  ];
+  assert.deepEqual(await notes(sound), []);
+});
+
+test('a failed example says what it would do, since a file that is missing is not deleted', async () => {
+  writeFiles(project, {
+    'next.yaml': '- { id: a, decision: block, resource: gone, examples: { stopped: [rm gone] } }',
+  });
+  assert.match((await json(['policy', 'test', 'next.yaml', '--no-builtin'])).failures[0].problem, /here: runs rm/);
+});
+
+test('policy add refuses a command without quotes, and takes several by repeating the option', async () => {
+  const add = ['policy', 'add', '--user', '-d', 'block', '--command'];
+  assert.match((await vibesec([...add, 'just', 'ship'])).stderr, /too many arguments/);
+  assert.deepEqual((await json([...add, 'just ship', '--command', 'just sail'])).rule.command, [
+    'just ship',
+    'just sail',
+  ]);
+});
+
+test('a policy saved as .yml is not passed over in silence', async () => {
+  const cwd = `${fixture.home}/other`;
+  writeFiles(cwd, { '.vibesec/policy.yml': '- { id: a, decision: block, program: ls }' });
+  const decide = () => fixture.decide('ls', { cwd });
+  assert.match((await decide()).reason, /policy\.yml: rename it to policy\.yaml/);
+  fs.renameSync(`${cwd}/.vibesec/policy.yml`, `${cwd}/.vibesec/policy.yaml`);
+  assert.equal((await decide()).rule, 'a');
+});

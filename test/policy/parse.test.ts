@@ -50,6 +50,7 @@ for (const [name, text, message] of [
   ['a timeout past the hooks', 'approval:\n  timeout: 9999\n', /^p\.yaml:2: timeout/],
   ['a shim with a path', 'shims: [../x]\n', /^p\.yaml:1: shims/],
   ['bad YAML', 'preset: default\npreset: strict\n', /^p\.yaml:2: not valid YAML/],
+  ['two documents', `${LIST}---\n${LIST}`, /^p\.yaml:10: a policy is one document/],
   ['plain text', 'hello', /^p\.yaml:1: expected a list of rules/],
 ]) {
   test(`${name} is refused with its file and line`, () => assert.throws(() => parse(text), { message }));

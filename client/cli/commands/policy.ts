@@ -19,7 +19,7 @@ export default function policy(command: Command): void {
     .command('add')
     .description("add a rule to the project's policy; with no options, by prompts")
     .option('-d, --decision <decision>', 'allow, ask or block')
-    .option('--command <pattern...>', 'program, subcommand words and options, such as "helm upgrade --force"')
+    .option('--command <pattern>', 'in quotes, such as "helm upgrade --force"; repeat it for several', collect)
     .option('--command-pattern <regex>', 'RE2, on each parsed command')
     .option('--resource <glob...>', 'a path or a host')
     .option('--program <name...>', "a program's name")
@@ -34,7 +34,7 @@ export default function policy(command: Command): void {
     .option('--id <id>', "the rule's id (default: made from its conditions)")
     .option('--reason <text>', 'why')
     .option('--instead <text>', 'the safe alternative')
-    .option('--example <command...>', 'a command that the rule is meant for')
+    .option('--example <command>', 'a command that the rule is meant for, in quotes; repeat it for several', collect)
     .option('--user', 'add it to your own policy, for every project')
     .option('--json', 'print the result as JSON')
     .action(async (options: AddOptions) => (await import('../policy/add.ts')).addRule(options));
@@ -68,4 +68,9 @@ export default function policy(command: Command): void {
     .action(async (file: string | undefined, options: ReplayOptions) =>
       (await import('../policy/replay.ts')).replayPolicy(file, options),
     );
+}
+
+/** One value an option, or an unquoted `git push` would be taken for all of `git` and all of `push`. */
+function collect(value: string, earlier: readonly string[] = []): string[] {
+  return [...earlier, value];
 }

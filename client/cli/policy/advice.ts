@@ -4,6 +4,7 @@ import { createMatcher } from '../../../daemon/policy/matcher.ts';
 import { RISK_RULE, type Rule } from '../../../daemon/policy/rule.ts';
 import type { Example, RuleSource } from '../../../daemon/policy/schema.ts';
 import type { Trial } from './examples.ts';
+import { mistakesIn } from './mistakes.ts';
 
 export interface Advice {
   readonly rule: string;
@@ -12,12 +13,13 @@ export interface Advice {
   readonly overrides: readonly string[];
 }
 
-/** Says where a rule does not do what its author likely means: an allow that lifts nothing, an override that can't. */
+/** Says where a rule does not do what its author likely means: it can't match, lifts nothing, or can't override. */
 export async function adviseOn(rule: Rule, policy: Policy, trial: Trial): Promise<Advice[]> {
-  const advice = rule.overrides.flatMap((id): Advice[] => {
-    const message = overrideProblem(rule, id, policy);
-    return message ? [{ rule: rule.id, message, overrides: [] }] : [];
-  });
+  const problems = [
+    ...mistakesIn(rule.source),
+    ...rule.overrides.flatMap((id) => overrideProblem(rule, id, policy) ?? []),
+  ];
+  const advice = problems.map((message): Advice => ({ rule: rule.id, message, overrides: [] }));
   if (rule.decision !== 'allow') return advice;
 
   const overrides = await rulesInTheWay(rule, policy, trial);

@@ -4,6 +4,7 @@ import type { Policy } from '../../../daemon/policy/layers.ts';
 import { createMatcher } from '../../../daemon/policy/matcher.ts';
 import type { Rule } from '../../../daemon/policy/rule.ts';
 import type { Example } from '../../../daemon/policy/schema.ts';
+import { listed } from '../../../daemon/text.ts';
 import type { Verdict } from '../../../daemon/verdict.ts';
 import { stepOf, type LocalEngine } from '../judging.ts';
 
@@ -33,8 +34,9 @@ export async function runExamples(rule: Rule, policy: Policy, trial: Trial): Pro
   const results: ExampleResult[] = [];
   for (const example of stopped) {
     let problem: string | undefined;
-    if (rule.decision !== 'allow' && (await trial(example, alone, rule)).rule !== rule.id)
-      problem = 'this rule does not match it';
+    const verdict = rule.decision === 'allow' ? undefined : await trial(example, alone, rule);
+    if (verdict && verdict.rule !== rule.id)
+      problem = `this rule does not match it. All that it does here: ${listed(verdict.effects.map(({ summary }) => summary)) || 'nothing'}`;
     else if ((await trial(example, policy, rule)).decision === 'allow') problem = 'it is allowed';
     results.push({ rule: rule.id, example, expected: 'stopped', problem });
   }
