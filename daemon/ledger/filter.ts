@@ -12,7 +12,7 @@ export interface Filter {
   /** Milliseconds since the epoch: from `since`, up to but not including `until`. */
   readonly since?: number;
   readonly until?: number;
-  /** Anywhere in the entry's text, ignoring ASCII case. The only filter without an index. */
+  /** Anywhere in the entry's text, in any letter case. The only filter without an index. */
   readonly text?: string;
   /** Ids, both exclusive: cursors for paging. */
   readonly after?: number;
@@ -41,17 +41,16 @@ export function selectionOf(filter: Filter): Selection {
   for (const name of [...INDEXED, 'kind'] as const) add(name, filter[name], `${name} = @${name}`);
   add('since', filter.since, 'time >= @since');
   add('until', filter.until, 'time < @until');
-  // The first test is quick, but also matches the names of fields.
-  add(
-    'json',
-    filter.text ? likePattern(JSON.stringify(filter.text).slice(1, -1).replaceAll(' ', '\0')) : undefined,
-    `body LIKE @json ESCAPE '\\'`,
-  );
-  add(
-    'text',
-    filter.text ? likePattern(filter.text) : undefined,
-    `(SELECT group_concat(atom, ' ') FROM json_tree(body) WHERE type = 'text') LIKE @text ESCAPE '\\'`,
-  );
+  if (filter.text) {
+    // LIKE is the quicker, but knows the cases of ASCII letters only.
+    const isAscii = /^\p{ASCII}*$/u.test(filter.text);
+    const patternOf = isAscii ? likePattern : globPattern;
+    const holds = (name: string): string => (isAscii ? `LIKE @${name} ESCAPE '\\'` : `GLOB @${name}`);
+    // The first test is quick, but also matches the names of fields.
+    add('json', patternOf(JSON.stringify(filter.text).slice(1, -1).replaceAll(' ', '\0')), `body ${holds('json')}`);
+    const texts = `(SELECT group_concat(atom, ' ') FROM json_tree(body) WHERE type = 'text')`;
+    add('text', patternOf(filter.text), `${texts} ${holds('text')}`);
+  }
 
   const isEvent = filter.kind !== undefined && filter.kind !== 'verdict';
   if (isEvent) terms.push(`kind <> 'verdict'`);
@@ -67,4 +66,10 @@ export function selectionOf(filter: Filter): Selection {
 /** Matches text that holds `text`, in which a NUL stands for anything. */
 function likePattern(text: string): string {
   return `%${text.replace(/[\\%_]/g, '\\$&').replaceAll('\0', '%')}%`;
+}
+
+function globPattern(text: string): string {
+  const cases = (char: string): string[] =>
+    [char, char.toLowerCase(), char.toUpperCase()].filter((form) => [...form].length === 1);
+  return `*${text.replace(/[*?[\p{Cased}]/gu, (char) => `[${cases(char).join('')}]`).replaceAll('\0', '*')}*`;
 }

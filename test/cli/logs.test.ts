@@ -1,9 +1,10 @@
 import assert from 'node:assert/strict';
 import { spawn, spawnSync } from 'node:child_process';
+import { realpathSync } from 'node:fs';
 import { test, type TestContext } from 'node:test';
 import { packageFile } from '../../daemon/paths.ts';
 import { sample, scratch } from '../ledger/sample.ts';
-import { eventually } from '../support/fixture.ts';
+import { eventually, writeFiles } from '../support/fixture.ts';
 
 const LOGS = [packageFile('dist/vibesec.js'), 'logs'];
 const lines = (text: string) =>
@@ -91,4 +92,15 @@ test('verify exits 1 and names the entry after tampering, and the rest can still
   const { status, stdout } = logs('verify');
   assert.deepEqual([status, /first bad entry is (\d+)/.exec(stdout)?.[1]], [1, '2']);
   assert.match(logs().stdout, /damaged[^]*git push/);
+});
+
+test('finds text in any case of any script, and a project by any of its directories', async (t) => {
+  const { logs, ledger, home } = await setUp(t);
+  const ids = (...args: string[]) => lines(logs('export', '-o', '-', ...args).stdout).map(({ id }) => id);
+  writeFiles(home, { 'shop/package.json': '{}', 'shop/src/a.js': '' });
+  const project = realpathSync(`${home}/shop`);
+  const { id } = await ledger.recordVerdict(sample('echo Élan Привет[1]* "Straße"', { project }));
+  for (const text of ['élan', 'ECHO ÉLAN пРИВЕТ[1]*', '"straße"']) assert.deepEqual(ids('--text', text), [id], text);
+  for (const text of ['é*n', 'é?an', '[é]', 'elan']) assert.deepEqual(ids('--text', text), [], text);
+  assert.deepEqual(ids('--project', `${project}/src`), [id]);
 });

@@ -11,7 +11,7 @@ import { readLedger } from '../../../daemon/ledger/reader.ts';
 import type { Verification, VerifyOptions } from '../../../daemon/ledger/verify.ts';
 import { resolvePaths } from '../../../daemon/paths.ts';
 import { visibleLine } from '../../../daemon/text.ts';
-import { addFilters, oneOf } from '../logs/filters.ts';
+import { addFilters, filterOf, oneOf } from '../logs/filters.ts';
 import { createView, verificationLines } from '../logs/view.ts';
 import { print, printJson } from '../output.ts';
 
@@ -47,7 +47,8 @@ export default function logs(command: Command): void {
     .action(exportAll);
 }
 
-async function list({ limit, follow, json, ...filter }: ListOptions): Promise<void> {
+async function list({ limit, follow, json, ...options }: ListOptions): Promise<void> {
+  const filter = await filterOf(options);
   const ledger = readLedger(resolvePaths());
   const last = ledger.lastId();
   const past = { ...filter, before: last + 1 };
@@ -93,10 +94,10 @@ async function verifyWithKey({ head, deep }: VerifyOptions): Promise<Verificatio
 }
 
 async function exportAll(_options: unknown, command: Command): Promise<void> {
-  const { format, output, ...filter } = command.optsWithGlobals<ExportOptions>();
+  const { format, output = '-', ...options } = command.optsWithGlobals<ExportOptions>();
   const { exportEntries } = await import('../../../daemon/ledger/export.ts');
-  const text = exportEntries(readLedger(resolvePaths()).entries(filter), format);
-  if (output === undefined) return pipeline(text, process.stdout, { end: false });
+  const text = exportEntries(readLedger(resolvePaths()).entries(await filterOf(options)), format);
+  if (output === '-') return pipeline(text, process.stdout, { end: false });
   if (fs.existsSync(output)) throw new UserError(`${output} already exists. Remove it, or name another file.`);
   await pipeline(text, fs.createWriteStream(output, { flags: 'wx', mode: 0o600 }));
 }

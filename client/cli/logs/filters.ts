@@ -3,16 +3,18 @@ import path from 'node:path';
 import { type Command, InvalidArgumentError } from 'commander';
 import { parseDuration } from '../../../daemon/duration.ts';
 import { EVENT_KINDS } from '../../../daemon/ledger/entry.ts';
+import type { Filter } from '../../../daemon/ledger/filter.ts';
+import { resolvePaths } from '../../../daemon/paths.ts';
 import { DECISIONS } from '../../../daemon/verdict.ts';
 
-/** The options are named as the fields of a `Filter`, so they serve as one. */
+/** The options are named as the fields of a `Filter`, so `filterOf` has little to do. */
 export function addFilters(command: Command): Command {
   return command
     .optionsGroup('Filters:')
     .option('-d, --decision <decision>', DECISIONS.join(', '), oneOf(DECISIONS))
     .option('--agent <id>', 'such as claude-code')
     .option('--session <id>', 'one session')
-    .option('--project <dir>', "a project's root, such as .", parseProject)
+    .option('--project <dir>', 'the project that holds this directory, such as .')
     .option('--rule <id>', 'the deciding rule')
     .option('--kind <kind>', `verdict, ${EVENT_KINDS.join(', ')}`, oneOf(['verdict', ...EVENT_KINDS]))
     .option('--since <time>', '30m, 2h, 7d, 2027-01-31 or 2027-01-31T09:00', parseTime)
@@ -28,9 +30,17 @@ export function oneOf(choices: readonly string[]): (text: string) => string {
   };
 }
 
-/** The ledger holds real paths. A project that has since been deleted can still be named. */
-function parseProject(text: string): string {
-  return fs.existsSync(text) ? fs.realpathSync.native(text) : path.resolve(text);
+/** The ledger holds the real path of a project's root. One that has since been deleted can still be named. */
+export async function filterOf(options: Filter): Promise<Filter> {
+  if (options.project === undefined) return options;
+  const directory = path.resolve(options.project);
+  if (!fs.existsSync(directory)) return { ...options, project: directory };
+  const [{ findProject, NO_PROJECT }, { localWorkspace }] = await Promise.all([
+    import('../../../daemon/workspace/project.ts'),
+    import('../../../daemon/workspace/local.ts'),
+  ]);
+  const project = await findProject(localWorkspace(), directory, resolvePaths().home);
+  return { ...options, project: project === NO_PROJECT ? directory : project };
 }
 
 /** A time without a zone is local. */
