@@ -20,8 +20,10 @@ export function selectionFrom(operands: readonly string[]): RollbackInput {
   return { id, cwd: process.cwd(), paths };
 }
 
+/** Ids run across projects, so a mistyped one may be another project's. */
 export function headingOf(checkpoint: Checkpoint): string {
-  return `${paint('bold', `Checkpoint ${checkpoint.id}`)}, ${localTime(checkpoint.time)}, ${occasionOf(checkpoint)}`;
+  const { id, project, time } = checkpoint;
+  return `${paint('bold', `Checkpoint ${id} of ${visibleLine(project)}`)}, ${localTime(time)}, ${occasionOf(checkpoint)}`;
 }
 
 /** A line for each thing that a rollback does. */

@@ -210,6 +210,7 @@ test('a diff shows no secret, and the command line previews, refuses without --y
   const refused = await vibesec('rollback');
   assert.deepEqual([refused.status, state()], [1, destroyed]);
   assert.match(refused.stdout + refused.stderr, /restore {2}note[^]*Add --yes/);
+  assert.match(refused.stdout, /^Checkpoint \d+ of \S+\/project-\d+, /);
   assert.match((await vibesec('rollback', 'mistyped', '--yes')).stderr, /does not hold .*mistyped/);
   assert.match((await vibesec('rollback', '99999', '--yes')).stderr, /There is no checkpoint 99999/);
   assert.match((await vibesec('rollback', '--yes')).stdout, /`vibesec rollback \d+` undoes this/);
