@@ -163,9 +163,11 @@ async function describe(parts: ReviewParts, snapshot: Snapshot, acknowledged?: A
 
 function changedFile(entry: Entry): ChangedFile {
   const { name, head, index, disk } = entry;
+  // A nested repository has no version anywhere until its first commit.
+  const isGone = !disk && Boolean(head || index);
   return {
     file: fileOf(name),
-    change: index === CONFLICT ? 'conflicted' : !disk ? 'deleted' : head ? 'modified' : 'added',
+    change: index === CONFLICT ? 'conflicted' : isGone ? 'deleted' : head ? 'modified' : 'added',
     staged: index === head || index === CONFLICT ? 'none' : hasThirdVersion(entry) ? 'part' : 'all',
   };
 }

@@ -73,3 +73,10 @@ test('the walk shows a file at a time, then acknowledges', needs('tmux'), async 
   }
   assert.equal((await status()).state, 'acknowledged');
 });
+
+test('a new repository with no commit is listed as added, and a mistyped fingerprint as such', async (t) => {
+  git('init', '-q', 'nested');
+  t.after(() => fs.rmSync(path.join(project, 'nested'), { recursive: true }));
+  assert.equal((await status()).files.find(({ file }) => file === 'nested').change, 'added');
+  assert.match((await vibesec(['ack', 'README.md'])).stderr, /whole fingerprint/);
+});

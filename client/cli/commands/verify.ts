@@ -30,7 +30,9 @@ function reportLines(report: VerifyReport): string[] {
     ...(result.output && result.exitCode === undefined ? [visible(result.output)] : []),
   ]);
   return [
-    ...(commands.length > 0 ? ['', ...lines] : ['Name the commands with `verify: { commands: [...] }` in the policy.']),
+    ...(commands.length > 0
+      ? ['', ...lines]
+      : ['Name the commands with `verify: { commands: [...] }` in the policy, and run `vibesec trust`.']),
     ...findingLines(report),
     `${passed ? paint('green', 'Verified') : paint('red', 'Not verified')}: ${visibleLine(summary)}.`,
     ...(checkpoint ? [rollbackOffer(report)] : []),
