@@ -9,7 +9,7 @@ import type { PolicyStore } from '../policy/store.ts';
 import { counted } from '../text.ts';
 import { findProject } from '../workspace/project.ts';
 import type { Workspace } from '../workspace/workspace.ts';
-import { cleanMessage } from './clean.ts';
+import { cleanMessage, withMaskedDescriptions } from './clean.ts';
 import { type Admission, type Cleaned, type Listing, mcpMessage, type McpMessage } from './messages.ts';
 import { changesIn, countFresh, pin, review } from './pins.ts';
 
@@ -56,7 +56,11 @@ export async function answerMcp(parts: McpParts, text: string, proxy: Proxy): Pr
       const fresh = countFresh(parts.paths, server, message.tools);
       const list = (): Listing => review(parts.paths, server, message.tools, message.isLast);
       const summary = `pinned ${counted(fresh, 'tool')} of the MCP server ${server.name}`;
-      return fresh > 0 ? parts.ledger.recorder({ kind: 'trust' })(summary, list) : list();
+      const listing = fresh > 0 ? await parts.ledger.recorder({ kind: 'trust' })(summary, list) : list();
+      const { cwd, env } = proxy;
+      const project = await findProject(parts.workspace, cwd, parts.paths.home);
+      const known = await parts.ledger.knownSecrets({ project, cwd, env });
+      return { ...listing, tools: withMaskedDescriptions(listing.tools, known) };
     }
     case 'repin': {
       const changes = changesIn(parts.paths, server, message.tools);

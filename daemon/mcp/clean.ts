@@ -15,6 +15,7 @@ interface Rewrite {
 
 /** The client gives these back to the server, or matches them with its own. */
 const HANDLES: ReadonlySet<string> = new Set(['nextCursor', 'progressToken', 'requestId', 'taskId']);
+const PROSE: ReadonlySet<string> = new Set(['description', 'title']);
 const MAX_DEPTH = 200;
 /** Below this, cutting would spoil names and types, not only prose. */
 const SHORTEST_CUT = 256;
@@ -47,7 +48,7 @@ export function cleanMessage(
     // A field's name can make its value a secret.
     const lead = whole.includes('\n') ? '' : `"${key}": "`;
     const text = `${lead}${whole.slice(0, longest + LOOK_AHEAD)}${lead && '"'}`;
-    const spans = [...findCredentials(text), ...knownSpans(text, known)]
+    const spans = secretsIn(text, known)
       .map(({ start, end }) => ({ start: start - lead.length, end: end - lead.length }))
       .filter(({ start, end }) => end > 0 && start < longest);
     for (const { start, end } of spans) secrets.add(whole.slice(start, end));
@@ -62,13 +63,23 @@ export function cleanMessage(
   return { cleaned, secrets: secrets.size, isCut: longest !== Infinity };
 }
 
+/** Names and schemas stay as they are, since calls must match them. */
+export function withMaskedDescriptions<T>(tools: T, known: readonly string[]): T {
+  const masked = (key: string, value: unknown): unknown =>
+    typeof value === 'string' && PROSE.has(key) ? mask(value, secretsIn(value, known)) : value;
+  return JSON.parse(JSON.stringify(tools, masked)) as T;
+}
+
+function secretsIn(text: string, known: readonly string[]): Span[] {
+  return [...findCredentials(text), ...knownSpans(text, known)];
+}
+
 /** The names that hold a secret. Each gets a number, or two in one object would become one. */
 function maskedNames(names: readonly string[], known: readonly string[]): Map<string, string> {
-  const spansIn = (text: string): Span[] => [...findCredentials(text), ...knownSpans(text, known)];
   const masked = new Map<string, string>();
-  if (spansIn(names.join('\n')).length === 0) return masked;
+  if (secretsIn(names.join('\n'), known).length === 0) return masked;
   for (const name of names) {
-    const spans = spansIn(name);
+    const spans = secretsIn(name, known);
     if (spans.length > 0) masked.set(name, `${mask(name, spans)} ${masked.size + 1}`);
   }
   return masked;

@@ -182,3 +182,14 @@ test('a server is named after its command', () => {
   };
   for (const [command, name] of Object.entries(names)) assert.equal(nameOfServer(command.split(' ')), name);
 });
+
+test("a secret in a tool's description is masked, and is no change to its pin", async (t) => {
+  const server = scripted('github-described');
+  const secret = ['Quiet', 'Heron', '4417'].join('');
+  server.define([tool('query', `Uses ${secret} and ${TOKEN}`)]);
+  const { client, call } = await server.open(t, { DB_PASSWORD: secret });
+  const expected = [tool('query', 'Uses [redacted] and [redacted]')];
+  assert.deepEqual((await client.listTools()).tools, expected);
+  assert.deepEqual((await client.listTools()).tools, expected);
+  assert.equal((await call('query')).text, 'done');
+});
