@@ -40,7 +40,11 @@ export async function openTransport(options: ConnectOptions): Promise<Transport>
   const { url, token, client = 'sdk', paths = resolvePaths() } = options;
   const starts = url === undefined && options.start !== false;
   const headers = { 'user-agent': client, ...(token !== undefined && { authorization: `Bearer ${token}` }) };
-  const place = url === undefined ? undefined : new URL(url);
+  const place = url === undefined ? undefined : URL.parse(url);
+  if (place !== undefined && place?.protocol !== 'http:')
+    throw new ApiError('`url` must be the one that `vibesec token` printed, such as http://127.0.0.1:7777.');
+  for (const [name, value = ''] of Object.entries({ client, token }))
+    if (/[^ -~]/.test(value)) throw new ApiError(`\`${name}\` must be one line of ASCII.`);
   const address = place
     ? { host: place.hostname, port: place.port, headers }
     : { socketPath: paths.controlSocket, headers };

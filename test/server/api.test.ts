@@ -39,6 +39,28 @@ async function listen(holder, { headers = {}, query = '' } = {}) {
   return { socket, messages, next };
 }
 
+test('a wrong request or option is answered with its cause', async () => {
+  const error = async (...args) => (await call(...args)).body.error;
+  const form = { body: 'a=b', headers: { 'content-type': 'application/x-www-form-urlencoded' } };
+  assert.equal(await error('GET', 'status'), 'This needs a valid token. `vibesec token` makes one.');
+  assert.equal(await error('POST', 'verdicts', gater, form), 'Send `content-type: application/json`.');
+  await assert.rejects(decide('ls', { cwd: '.' }), { message: 'cwd: must be an absolute path' });
+  const { url, token } = reader;
+  await assert.rejects(connect({ url: url.replace('http://127.0.0.1', 'localhost'), token }), /`url` must be/);
+  await assert.rejects(connect({ url, token: `${token}\n` }), /`token` must be one line/);
+  await assert.rejects(connect({ url, token, client: 'board ✓' }), /`client` must be one line/);
+});
+
+test('a rule that is added through a link or a subdirectory holds in the project', async (t) => {
+  const other = await startDaemon();
+  t.after(other.remove);
+  fs.symlinkSync(other.project, `${other.home}/link`);
+  const rule = { id: 'no-ship', decision: 'block', command: 'make ship' };
+  await other.client.addRule({ layer: 'project', project: `${other.home}/link/src/`, rule });
+  assert.equal((await other.decide('make ship')).rule, 'no-ship');
+  assert.equal((await other.client.policy(other.project)).trust, 'trusted');
+});
+
 test('each route needs its scope', async () => {
   const action = { command: 'ls', cwd: daemon.project };
   for (const [method, route, holder, body, status] of [

@@ -49,7 +49,7 @@ export async function admit(request: FastifyRequest, listeners: Listeners, servi
   const secret = /^Bearer +(\S+)$/i.exec(authorization ?? '')?.[1];
   const token = secret === undefined ? undefined : await listeners.tokens.find(secret);
   if (!token && (!peer || authorization !== undefined)) {
-    throw new HttpError(401, 'This needs a valid bearer token. `vibesec token` makes one.');
+    throw new HttpError(401, 'This needs a valid token. `vibesec token` makes one.');
   }
   const refusal = whyRefused({ peer, token }, scope, services.sessions);
   if (refusal) throw new HttpError(403, refusal);

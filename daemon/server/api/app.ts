@@ -58,6 +58,8 @@ export async function buildApi(services: Services, listeners: Listeners): Promis
   const app = fastify({
     requestTimeout: REQUEST_TIMEOUT_MS,
     exposeHeadRoutes: false,
+    schemaErrorFormatter: (issues, part) =>
+      new Error(issues.map(({ instancePath, message }) => `${instancePath.slice(1) || part}: ${message}`).join('; ')),
     // Giving both compilers keeps Ajv and fast-json-stringify from being loaded. Replies are checked by their types.
     schemaController: {
       compilersFactory: {
@@ -96,5 +98,5 @@ function sendError(error: FastifyError, request: FastifyRequest, reply: FastifyR
   const status = error instanceof NoSuchRequest ? 404 : error instanceof UserError ? 400 : (error.statusCode ?? 500);
   if (status >= 500) log.error({ err: error, route: request.routeOptions.url }, 'request failed');
   if (status === 401) reply.header('www-authenticate', 'Bearer');
-  reply.code(status).send({ error: scrub(error.message) });
+  reply.code(status).send({ error: status === 415 ? 'Send `content-type: application/json`.' : scrub(error.message) });
 }

@@ -42,7 +42,9 @@ export const policyReply = z.object({
 });
 
 export const policyRoutes: Routes = (app, services) => {
-  const { policies, ledger } = services;
+  const { policies, ledger, workspace, paths } = services;
+  /** Verdicts look for a policy and its trust only at the real path of a project's root. */
+  const rootOf = (directory: string): Promise<string> => findProject(workspace, directory, paths.home);
 
   app.get(
     '/v1/policy',
@@ -57,7 +59,8 @@ export const policyRoutes: Routes = (app, services) => {
     '/v1/policy/trust',
     { schema: { summary: "Trust a project's policy file", body: trustBody, response: { 200: z.object({}) } } },
     async (request) => {
-      const { project, sha256 } = request.body;
+      const { sha256 } = request.body;
+      const project = await rootOf(request.body.project);
       const record = ledger.recorder({ kind: 'trust', project, details: { sha256 }, ...personOf(request) });
       await policies.trust(project, sha256, record);
       return {};
@@ -74,7 +77,8 @@ export const policyRoutes: Routes = (app, services) => {
       },
     },
     async (request) => {
-      const { project, preset } = request.body;
+      const { preset } = request.body;
+      const project = await rootOf(request.body.project);
       const record = ledger.recorder({ kind: 'trust', project, details: { preset }, ...personOf(request) });
       return policies.writeStarter(project, preset, record);
     },
@@ -92,7 +96,7 @@ export const policyRoutes: Routes = (app, services) => {
     async (request) => {
       const { project, hashes } = request.body;
       const record = ledger.recorder({ kind: 'trust', project, details: { hashes }, ...personOf(request) });
-      await addPins(services.workspace, services.paths, project, hashes, record);
+      await addPins(workspace, paths, project, hashes, record);
       return {};
     },
   );
@@ -107,7 +111,8 @@ export const policyRoutes: Routes = (app, services) => {
       },
     },
     async (request) => {
-      const { layer, project, rule } = request.body;
+      const { layer, rule } = request.body;
+      const project = await rootOf(request.body.project);
       const record = ledger.recorder({ kind: 'policy', project, details: { rule }, ...personOf(request) });
       return policies.addRule(layer, project, rule, record);
     },
