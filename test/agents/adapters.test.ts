@@ -256,6 +256,13 @@ describe('a tool call becomes steps', () => {
   for (const [agent, payload, expected] of WRITTEN)
     it(`${agent} ${JSON.stringify(payload)}`, () => assertSteps(agent, payload, expected));
 
+  it('unless the generic hook gets bare text for a tool that it does not know', async () => {
+    const gate = recordingGate();
+    await gate.send('generic', { tool: 'bash', input: 'rm a' });
+    assert.deepEqual(gate.decided, []);
+    assert.match(JSON.stringify(gate.refused), /input: must be an object, unless tool is one of shell, read/);
+  });
+
   it("runs Codex's command in its workdir, where it can be typed into", async () => {
     const gate = recordingGate();
     await gate.send('codex', captured('codex', 'PreToolUse-Bash-workdir'));

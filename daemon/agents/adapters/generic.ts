@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { required, type Adapter, type HookEvent } from '../adapter.ts';
+import { isFields } from '../documents.ts';
 import { edit, fetch, patch, read, remove, search, shellIn, stepsOf, toolCall, write, type Tools } from '../tools.ts';
 
 const TOOLS: Tools = { shell: shellIn('cwd'), read, search, write, edit, delete: remove, patch, fetch };
@@ -29,6 +30,9 @@ function eventOf({ event, tool, server, input, succeeded, exitCode }: z.infer<ty
   switch (event) {
     case 'before': {
       const name = required(tool, 'tool');
+      // Such a tool is judged by its arguments' names, so `{"tool": "bash", "input": "…"}` would always pass.
+      if (!server && !Object.hasOwn(TOOLS, name) && !isFields(input ?? {}))
+        throw new Error(`input: must be an object, unless tool is one of ${Object.keys(TOOLS).join(', ')}`);
       return { kind: 'tool', steps: server ? [toolCall(name, input, server)] : stepsOf(TOOLS, name, input) };
     }
     case 'after':
