@@ -80,6 +80,7 @@ async function checkout(git: Git, options: Options): Promise<void> {
     source,
     takes: source === undefined ? isEdited : (change) => !change.conflicted && (removesNew || !change.added),
   });
+  await followIntoSubmodules(git, options, given);
 }
 
 /** Without `--`, git takes the first operand for a commit if it names one, and for a path otherwise. */
@@ -107,7 +108,17 @@ async function switchBranch(git: Git, options: Options): Promise<void> {
 
 async function discardAll(git: Git, options: Options, source: string | undefined): Promise<void> {
   await discard(git, { selection: WHOLE_TREE, source });
-  if (options.has('recurse-submodules')) await discardInSubmodules(git, [], 'tracked');
+  await followIntoSubmodules(git, options, []);
+}
+
+/** Git overwrites the submodules' files too if the option or its configuration says so. */
+async function followIntoSubmodules(git: Git, options: Options, pathspecs: readonly Value[]): Promise<void> {
+  if (!(await git.repository?.submodules())?.length) return;
+  const last = options.given.findLast(({ name }) => name.endsWith('recurse-submodules'));
+  const recurses = last
+    ? last.name === 'recurse-submodules' && (!last.value.text || isTrue(last.value))
+    : isTrue((await configuration(git)).get('submodule.recurse'));
+  if (recurses) await discardInSubmodules(git, pathspecs, 'tracked');
 }
 
 async function restore(git: Git, options: Options): Promise<void> {
@@ -115,9 +126,10 @@ async function restore(git: Git, options: Options): Promise<void> {
   if (pathspecs.length === 0 && !options.has('patch')) return;
   const selection = selectionOf(git, pathspecs);
   const source = options.value('source')?.text;
-  if (!options.has('staged')) await discard(git, { selection, source, takes: isEdited });
-  else if (options.has('worktree')) await discard(git, { selection, source });
-  else note(git, { kind: 'unstage', selection, depth: 'tracked' });
+  if (options.has('staged') && !options.has('worktree'))
+    return void note(git, { kind: 'unstage', selection, depth: 'tracked' });
+  await discard(git, { selection, source, takes: options.has('staged') ? undefined : isEdited });
+  await followIntoSubmodules(git, options, pathspecs);
 }
 
 async function clean(git: Git, options: Options): Promise<void> {
@@ -156,8 +168,9 @@ async function remove(git: Git, options: Options): Promise<void> {
   const pathspecs = await pathspecsOf(git, options);
   if (pathspecs.length === 0) return;
   const selection = selectionOf(git, pathspecs);
-  if (!options.has('cached')) await discard(git, { selection, removes: true });
-  else note(git, { kind: 'unstage', selection, depth: 'tracked' });
+  if (options.has('cached')) return void note(git, { kind: 'unstage', selection, depth: 'tracked' });
+  await discard(git, { selection, removes: true });
+  await discardInSubmodules(git, pathspecs, 'ignored');
 }
 
 async function move(git: Git, options: Options): Promise<void> {

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import type { Operation } from '../../../effect.ts';
-import { display, HOLE, literal } from '../../../shell/value.ts';
+import { display, HOLE, literal, type Value } from '../../../shell/value.ts';
 import { counted, listed } from '../../../text.ts';
 import { hiddenEdits } from '../../../workspace/hidden.ts';
 import { type Change, countCommits, type Depth, filesIn, records, type Selection } from '../../../workspace/queries.ts';
@@ -158,9 +158,9 @@ export async function keep(git: Git, revision: string): Promise<void> {
 }
 
 /** Discards the edits in each submodule that the pathspecs name. */
-export async function discardInSubmodules(git: Git, names: readonly string[], depth: Depth): Promise<void> {
+export async function discardInSubmodules(git: Git, names: readonly Value[], depth: Depth): Promise<void> {
   for (const root of (await git.repository?.submodules()) ?? []) {
-    const named = names.some((name) => name.includes(HOLE) || within(root, path.resolve(git.cwd ?? '/', name)));
+    const named = names.some(({ text }) => text.includes(HOLE) || within(root, path.resolve(git.cwd ?? '/', text)));
     if (names.length > 0 && !named) continue;
     const inner = {
       ...git,

@@ -77,12 +77,7 @@ async function submodule(git: Git, [verb, ...args]: readonly Value[]): Promise<v
 }
 
 async function forceSubmodules(git: Git, options: Options, depth: 'tracked' | 'ignored'): Promise<void> {
-  if (options.has('force'))
-    await discardInSubmodules(
-      git,
-      options.operands.map(({ text }) => text),
-      depth,
-    );
+  if (options.has('force')) await discardInSubmodules(git, options.operands, depth);
 }
 
 async function forEachSubmodule(git: Git, [script, ...args]: readonly Value[]): Promise<void> {
