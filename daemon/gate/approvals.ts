@@ -2,6 +2,7 @@ import { UserError } from '../errors.ts';
 import type { Approval, Person } from '../ledger/entry.ts';
 import type { Ledger } from '../ledger/ledger.ts';
 import type { PolicyStore } from '../policy/store.ts';
+import { scrub } from '../secrets/scrub.ts';
 import type { Verdict } from '../verdict.ts';
 import type { Card, Scope } from './card.ts';
 import type { GateEvents } from './events.ts';
@@ -28,6 +29,8 @@ export interface Question {
   readonly card: Card;
   /** Not scrubbed: an override must name the real effect. */
   readonly verdict: Pick<Verdict, 'project' | 'matches'>;
+  /** The secrets to mask in a person's note. */
+  readonly known: readonly string[];
   readonly grant: Grant;
   readonly session: Session;
   readonly fingerprint: string;
@@ -103,8 +106,10 @@ export function createApprovals({ ledger, policies, grants, events }: Parts): Ap
     }
     request.claimed = true;
     try {
-      if (reply.decision === 'deny')
-        return settle(request, await record(question, { answer: 'denied', note: reply.note, ...by }));
+      if (reply.decision === 'deny') {
+        const note = reply.note && scrub(reply.note, question.known);
+        return settle(request, await record(question, { answer: 'denied', note, ...by }));
+      }
       if (reply.scope === 'always') await writeOverride(question, by);
       const approval = await record(question, { answer: 'approved', scope: reply.scope, ...by });
       if (reply.scope === 'session') grants.forSession(question.grant, question.session);

@@ -195,7 +195,7 @@ export function createGate(parts: GateParts): RunningGate {
     const known = await ledger.knownSecrets({ project: verdict.project, cwd: action.cwd, env: action.env });
     const card = cardOf({ undoable, action, verdict, entry, known, waitMs });
     const fingerprint = fingerprintOf(action, session);
-    const answer = approvals.ask({ card, verdict, grant, session, fingerprint, waitMs, signal: caller.signal });
+    const answer = approvals.ask({ card, verdict, known, grant, session, fingerprint, waitMs, signal: caller.signal });
     const heard = approvals.approvers() > 0;
     caller.onWait?.(waitingText(card.id, entry, waitMs, heard), card.id, waitMs);
     if (!heard && !caller.attended) onUnheard(card);

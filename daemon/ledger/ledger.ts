@@ -109,11 +109,14 @@ export async function openLedger(paths: Paths, options: LedgerOptions): Promise<
     return unpackVerdict(id, new Date(time).toISOString(), stored);
   }
 
-  async function record<T>(fields: object, columns: Draft): Promise<T> {
-    return entryOf(await append(draftOf(fields, columns))) as T;
+  async function record<T>(fields: object, columns: Draft, known?: readonly string[]): Promise<T> {
+    return entryOf(await append(draftOf(fields, columns, known))) as T;
   }
 
-  const recordEvent = (event: NewEvent): Promise<EventEntry> => record(event, { kind: event.kind });
+  async function recordEvent(event: NewEvent): Promise<EventEntry> {
+    const { kind, project } = event;
+    return record(event, { kind }, project ? await knownSecrets({ project, cwd: project, env: {} }) : []);
+  }
 
   function recorder(about: Omit<NewEvent, 'summary'>): Recorder {
     return async (summary, apply) => {
@@ -181,6 +184,6 @@ export async function openLedger(paths: Paths, options: LedgerOptions): Promise<
   };
 }
 
-function draftOf(fields: object, columns: Draft): Draft {
-  return { ...cleanRecord((clean) => clean.data(fields) as object, []).record, ...columns };
+function draftOf(fields: object, columns: Draft, known: readonly string[] = []): Draft {
+  return { ...cleanRecord((clean) => clean.data(fields) as object, known).record, ...columns };
 }

@@ -65,6 +65,14 @@ test('the card marks the offending command, and says who asks and what is offere
   await client.deny(id);
 });
 
+test("a person's note is stored without the project's secrets", async () => {
+  const value = 'plain words of no special shape';
+  writeFiles(daemon.project, { '.env.local': `SERVICE_PASSWORD="${value}"\n` });
+  const { id } = await ask('echo deploy noted');
+  await client.deny(id, `never send ${value} there`);
+  assert.equal((await entryOf(id)).approval.note, 'never send [redacted] there');
+});
+
 test('a long command is shortened around its dangerous part, never in it', async () => {
   const padding = `: ${'x'.repeat(50_000)}; `;
   const { id } = await ask(`${padding}echo deploy ${'y'.repeat(3000)}; ${padding}`);

@@ -47,6 +47,7 @@ test('no secret, environment or file content reaches the disk', async (t) => {
   const entry = await record("echo quiet-otter-one 'quiet otter two' quiet-otter-three");
   fs.appendFileSync(path.join(project, '.env'), 'NEW=quiet-otter-five\n');
   await record('echo quiet-otter-five');
+  await ledger.recordEvent({ kind: 'policy', project, summary: 'added a rule about quiet-otter-one' });
   const write = sample('x');
   const steps = [{ tool: 'write', path: '/a', content: 'quiet-otter-six' }] as const;
   const written = await ledger.recordVerdict({ ...write, action: { ...write.action, steps } });
