@@ -22,8 +22,10 @@ export async function invoke(evaluator: Evaluator, node: NodeOf<'call'>, scope: 
   const method = callee.type === 'member' ? callee.name : '';
   const target = self ? self.entries?.get(method) : await evaluator.evaluate(callee, scope);
   const given = await evaluator.collect(node.args, scope);
-  const args = given.items ?? [];
-  if (target?.closure) return evaluator.apply(target, args, given.entries);
+  if (target?.closure)
+    return evaluator.apply(target, given, self?.role || evaluator.runtime.language === 'javascript' ? self : undefined);
+  if (target?.native) return target.native(given);
+  if (target?.role === 'class') return construct(evaluator, target, given);
 
   const name = self ? self.name && spelled(evaluator, `${self.name}.${method}`) : target?.name;
   const model = modelOf(evaluator, name) ?? (self && evaluator.library.functions.get(`.${method}`));
@@ -34,10 +36,16 @@ export async function invoke(evaluator: Evaluator, node: NodeOf<'call'>, scope: 
     return self ? propertyOf(evaluator, self, method, scope) : (target ?? unknown());
   }
   const own = self && scope.get(method);
-  if (own?.closure) {
-    return evaluator.apply(own, evaluator.runtime.language === 'python' ? [self ?? own, ...args] : args, given.entries);
-  }
-  return unmodelled(use, name, method);
+  return own?.closure ? evaluator.apply(own, given, self) : unmodelled(use, name, method);
+}
+
+/** A class without a constructor of its own, such as a dataclass, takes its fields by name. */
+async function construct(evaluator: Evaluator, { entries }: Thing, given: Thing): Promise<Thing> {
+  const constructor = entries?.get('__init__') ?? entries?.get('constructor');
+  const fields = new Map([...(entries ?? []), ...(constructor ? [] : (given.entries ?? []))]);
+  const instance: Thing = { value: constructor ? UNKNOWN : given.value, entries: fields, role: 'instance' };
+  await evaluator.apply(constructor, given, instance);
+  return instance;
 }
 
 /** A name that the script has not bound. */
@@ -94,10 +102,12 @@ function useOf(evaluator: Evaluator, scope: Scope, self: Thing, given: Thing, no
   const callback = args.findLast((arg) => arg.closure);
   const maps = runtime.language === 'python' ? [given] : [...args, given];
   // A library's function can be handed over as well as the script's own.
-  const apply: Use['apply'] = async (callee, passed) => {
+  const apply: Use['apply'] = async (callee, passed, named) => {
+    const handed = listOf([...passed], named && new Map(named));
+    if (callee?.native) return callee.native(handed);
     const model = modelOf(evaluator, callee?.name);
-    if (!model) return callee?.closure ? evaluator.apply(callee, passed) : unknown(...passed);
-    return (await model(useOf(evaluator, scope, unknown(), listOf(passed.slice(0, 1))))) ?? unknown();
+    if (!model) return callee?.closure ? evaluator.apply(callee, handed) : unknown(...passed);
+    return (await model(useOf(evaluator, scope, unknown(), handed))) ?? unknown();
   };
   const spreads = runtime.language === 'ruby' && (callback?.closure?.node.parameters.length ?? 0) > 1;
   return {

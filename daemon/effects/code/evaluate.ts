@@ -1,6 +1,7 @@
-import { concat, derive, HOLE, isKnown, literal, UNKNOWN, type Value } from '../../shell/value.ts';
+import { concat, derive, HOLE, isExact, isKnown, literal, UNKNOWN, type Value } from '../../shell/value.ts';
 import { invoke, propertyOf, valueNamed } from './calls.ts';
 import { LANGUAGES } from './languages.ts';
+import { isWorthEntering } from './library/listing.ts';
 import { negated, operate } from './operators.ts';
 import type { Library, Runtime } from './runtime.ts';
 import { Scope } from './scope.ts';
@@ -20,7 +21,9 @@ export class Evaluator {
   /** The `return`, `break` or `continue` that is under way. */
   private jump: NodeOf<'jump'>['to'] | undefined;
   private returned: Thing | undefined;
+  private yielded: Thing[] | undefined;
   private readonly active: Set<Node | string> = new Set();
+  private recursions: number = 0;
   /** The values that variables had before the innermost stretch of code that may not run. */
   private overwritten: [Scope, string, Thing][] | undefined;
   readonly runtime: Runtime;
@@ -82,10 +85,10 @@ export class Evaluator {
         const left = await this.evaluate(node.left, scope);
         if (left.truth === false && /^(&&|and)$/.test(node.operator)) return left;
         if (left.truth === true && /^(\|\||or)$/.test(node.operator)) return left;
-        return operate(node.operator, left, await this.evaluate(node.right, scope));
+        return operate(this.runtime, node.operator, left, await this.evaluate(node.right, scope));
       }
       case 'not':
-        return negated(await this.evaluate(node.operand, scope));
+        return negated(truthOf(this.holds(await this.evaluate(node.operand, scope))));
       case 'assign': {
         const value = await this.evaluate(node.value, scope);
         await this.assign(node.target, value, scope, node.declares);
@@ -93,6 +96,21 @@ export class Evaluator {
       }
       case 'function':
         return { value: UNKNOWN, closure: { node, scope } };
+      case 'class':
+        return this.define(node.body, scope);
+      case 'outer':
+        scope.outer = [...new Set([...scope.outer, ...node.names])];
+        return unknown();
+      case 'yield': {
+        const given = await this.collect([node.entry], scope);
+        this.yielded = listOf((this.yielded ?? []).concat(itemsOf(given))).items;
+        return unknown();
+      }
+      case 'attempt': {
+        const result = await this.evaluate(node.body, scope);
+        this.jump = undefined;
+        return result;
+      }
       case 'loop':
         return this.loop(node, scope);
       case 'branch':
@@ -123,27 +141,23 @@ export class Evaluator {
     return listOf(items, named);
   }
 
-  /** Calls one of the script's own functions. Recursion is not followed. */
-  async apply(callee: Thing | undefined, args: readonly Thing[], named?: ReadonlyMap<string, Thing>): Promise<Thing> {
+  /** Calls one of the script's own functions, as a method if `self` is given. Recursion is followed only down a tree of files. */
+  async apply(callee: Thing | undefined, given: Thing, self?: Thing): Promise<Thing> {
     const { node, scope: outer } = callee?.closure ?? {};
-    if (!node || this.active.has(node)) return unknown();
+    if (!node) return unknown();
+    const recurs = this.active.has(node);
+    if (recurs && !(await this.descends(given))) return unknown();
     const scope = new Scope(outer);
-    const { language } = this.runtime;
-    if (language === 'perl') scope.variables.set('$_', args.length === 1 && args[0] ? args[0] : listOf([...args]));
-    for (const [index, { key, value, spread }] of node.parameters.entries()) {
-      const [target, fallback] = parameterOf(key, value, language === 'python' || language === 'ruby');
-      const given = spread
-        ? listOf(args.slice(index))
-        : (args[index] ?? named?.get(target.type === 'name' ? target.name : ''));
-      await this.assign(target, given ?? (fallback ? await this.evaluate(fallback, scope) : unknown()), scope, true);
-    }
-    const { returned } = this;
-    this.returned = undefined;
+    await this.bind(node.parameters, given, self, scope);
+    const { returned, yielded } = this;
+    this.returned = this.yielded = undefined;
     this.active.add(node);
+    if (recurs) this.recursions++;
     const last = await this.evaluate(node.body, scope);
-    this.active.delete(node);
-    const result = this.returned ?? last;
-    [this.returned, this.jump] = [returned, undefined];
+    if (recurs) this.recursions--;
+    else this.active.delete(node);
+    const result = this.outcome(last);
+    [this.returned, this.yielded, this.jump] = [returned, yielded, undefined];
     return result;
   }
 
@@ -162,8 +176,13 @@ export class Evaluator {
 
   async assign(target: Node, thing: Thing, scope: Scope, declares: boolean = false): Promise<void> {
     if (target.type === 'call' && target.args.length === 0) return this.assign(target.callee, thing, scope, declares);
+    if (target.type === 'assign') {
+      const isAbsent = thing.isUnset || thing.truth === false;
+      return this.assign(target.target, isAbsent ? await this.evaluate(target.value, scope) : thing, scope, declares);
+    }
     if (target.type === 'name') {
-      const owner = declares || this.runtime.language === 'python' ? scope : (scope.owner(target.name) ?? scope);
+      const isLocal = declares || (this.runtime.language === 'python' && !scope.outer.includes(target.name));
+      const owner = isLocal ? scope : (scope.owner(target.name) ?? scope);
       const before = owner.variables.get(target.name);
       if (before) this.overwritten?.push([owner, target.name, before]);
       owner.variables.set(target.name, thing);
@@ -179,9 +198,55 @@ export class Evaluator {
       else if (object.items && /^\d$/.test(key) && Number(key) < object.items.length) object.items[Number(key)] = thing;
       else if (!isKnown(object.value)) {
         Object.assign(object, { value: unknown(object, thing).value, entries: object.entries ?? new Map() });
-        object.entries?.set(key, thing);
+        const before = this.overwritten && object.role && object.entries?.get(key);
+        object.entries?.set(key, before ? either(before, thing) : thing);
       }
     }
+  }
+
+  private async bind(parameters: readonly Entry[], given: Thing, self: Thing | undefined, scope: Scope): Promise<void> {
+    const { language } = this.runtime;
+    const named = new Map(given.entries);
+    const args = [...(given.items ?? [])];
+    if (language === 'perl') scope.variables.set('$_', args.length === 1 && args[0] ? args[0] : listOf([...args]));
+    if (self) scope.variables.set('this', self);
+    for (const { key, value, spread } of parameters) {
+      const [target, fallback] = parameterOf(key, value, language === 'python' || language === 'ruby');
+      const word = target.type === 'name' ? target.name : '';
+      let thing = language === 'python' && /^(self|cls)$/.test(word) ? self : undefined;
+      thing ??=
+        spread === 'named' ? listOf([], named) : spread ? listOf(args.splice(0)) : (args.shift() ?? named.get(word));
+      if (!spread) named.delete(word);
+      await this.assign(target, thing ?? (fallback ? await this.evaluate(fallback, scope) : unknown()), scope, true);
+    }
+  }
+
+  private outcome(last: Thing): Thing {
+    return this.yielded ? { ...listOf(this.yielded), name: 'Generator' } : (this.returned ?? last);
+  }
+
+  private async descends({ items = [] }: Thing): Promise<boolean> {
+    if (this.recursions >= MAX_DEPTH || this.steps > LOOP_STEPS) return false;
+    for (const { value } of items) if (await isWorthEntering(this.runtime, value)) return true;
+    return false;
+  }
+
+  /** A class's members are also left in the scope around it, where objects whose class isn't known find them. */
+  private async define(body: Node, scope: Scope): Promise<Thing> {
+    await this.evaluate(body, scope);
+    const entries = new Map<string, Thing>();
+    for (const member of body.type === 'block' ? body.body : []) {
+      const word = member.type === 'assign' && member.target.type === 'name' ? member.target.name : '';
+      const thing = scope.get(word);
+      if (thing) entries.set(word, thing);
+    }
+    return { value: UNKNOWN, entries, role: 'class' };
+  }
+
+  /** Whether a condition holds. Text does unless it is empty, which in Ruby it does too; `0` is left open. */
+  private holds({ truth, value }: Thing): boolean | undefined {
+    if (truth !== undefined || !isExact(value) || /^0/.test(value.text)) return truth;
+    return value.text !== '' || this.runtime.language === 'ruby';
   }
 
   private async block(body: readonly Node[], scope: Scope): Promise<Thing> {
@@ -197,7 +262,7 @@ export class Evaluator {
   }
 
   private async branch({ condition, then, otherwise }: NodeOf<'branch'>, scope: Scope): Promise<Thing> {
-    const { truth } = await this.evaluate(condition, scope);
+    const truth = this.holds(await this.evaluate(condition, scope));
     if (truth !== undefined) {
       const taken = truth ? then : otherwise;
       return taken ? this.evaluate(taken, scope) : truthOf(undefined);

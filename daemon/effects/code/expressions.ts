@@ -1,3 +1,4 @@
+import { HOLE } from '../../shell/value.ts';
 import { functionRest, keywordConstruct, statements, statementsUntilEnd } from './statements.ts';
 import {
   assign,
@@ -8,11 +9,12 @@ import {
   type Item,
   name,
   type Node,
+  type NodeOf,
   NOTHING,
   Reader,
   text,
 } from './syntax.ts';
-import type { Token } from './tokenize.ts';
+import type { Part, Token } from './tokenize.ts';
 
 /** Binary operators, from the loosest to the tightest. */
 const LEVELS: readonly string[] = [
@@ -35,7 +37,7 @@ const ASSIGNMENT = 2;
 export const PATTERN = 8;
 const UNARY: number = LEVELS.length;
 
-const TRANSPARENT = /^(await|async|new|const|let|var|using|my|our|local|yield|void|export|default|static)$/;
+const TRANSPARENT = /^(await|async|new|const|let|var|using|my|our|local|void|export|default|static)$/;
 const NOT_AN_ARGUMENT = /^(if|unless|while|until|for|foreach|do|then|end|and|or|eq|ne|x|in|as|else|rescue)$/;
 
 export function expression(reader: Reader, loosest: number = 0): Node {
@@ -65,10 +67,22 @@ export function expression(reader: Reader, loosest: number = 0): Node {
       const isPlain = operator === '=' || operator === ':=';
       left = assign(left, isPlain ? right : { type: 'operator', operator: operator.slice(0, -1), left, right });
     } else {
-      const node: Node = { type: 'operator', operator, left, right: expression(reader, level + 1) };
+      const edit = operator === '=~' ? substitution(reader, left) : undefined;
+      const node: Node = edit ?? { type: 'operator', operator, left, right: expression(reader, level + 1) };
       left = negated ? { type: 'not', operand: node } : node;
     }
   }
+}
+
+/** Perl's `s/a/b/`, which changes its subject unless it has the flag `r`. */
+function substitution(reader: Reader, subject: Node): Node | undefined {
+  const token = reader.peek();
+  if (token?.type !== 'regex' || !token.text.startsWith('s')) return undefined;
+  const args = [{ value: primary(reader, token) }, { value: text(regexText(reader, token.parts?.[1])) }];
+  const edited: Node = { type: 'call', callee: { type: 'member', object: subject, name: 'replace' }, args };
+  if (flagsOf(token).includes('r')) return edited;
+  const target = subject.type === 'assign' ? subject.target : subject;
+  return block([assign(target, edited), NOTHING]);
 }
 
 /** One expression, or a list of those that commas join. */
@@ -94,19 +108,24 @@ export function entries(reader: Reader | undefined): Entry[] {
 
 function entry(reader: Reader): Entry {
   const { language } = reader;
-  const spread = reader.accept('...', '*', '**') !== undefined;
+  const spread = reader.accept('**') ? 'named' : reader.accept('...', '*') !== undefined;
   const first = reader.peek();
   const separator = reader.peek(1)?.text;
   const isKey =
     separator === ':' || separator === (language.name === 'python' ? '=' : language.name === 'javascript' ? ':' : '=>');
   let key: string | undefined;
-  if (first && first.type !== 'group' && first.text !== 'lambda' && isKey) {
+  if (first && first.type !== 'group' && !/^(lambda|&)$/.test(first.text) && isKey) {
     key = first.parts?.filter((part) => typeof part === 'string').join('') ?? first.text;
     reader.at += 2;
   }
   const value = expression(reader);
   if (language.name !== 'python' || !reader.sees('for')) return { key, value, spread };
-  return { value: comprehension(reader, value), spread: true };
+  if (key === undefined) return { value: comprehension(reader, value), spread: true };
+  const pair: Node = {
+    type: 'collection',
+    entries: [{ value: first?.type === 'word' ? name(key) : NOTHING }, { value }],
+  };
+  return { value: callLibrary('dict', comprehension(reader, pair)), spread: true };
 }
 
 function comprehension(reader: Reader, element: Node): Node {
@@ -127,6 +146,18 @@ function operand(reader: Reader): Node {
   if (item.type === 'word' && TRANSPARENT.test(item.text) && isOperand(reader.peek(1), item.text)) {
     reader.next();
     return operand(reader);
+  }
+  if (reader.language.name !== 'ruby' && reader.accept('yield')) {
+    const spread = reader.acceptInLine('from', '*') !== undefined;
+    return { type: 'yield', entry: { value: reader.peekInLine() ? sequence(reader) : NOTHING, spread } };
+  }
+  if (reader.sees('&') && reader.peek(1)?.text === ':') {
+    reader.at += 2;
+    return {
+      type: 'function',
+      parameters: [{ value: name('it') }],
+      body: member(reader, name('it'), reader.next()?.text ?? ''),
+    };
   }
   if (reader.accept('!')) return { type: 'not', operand: operand(reader) };
   if (reader.accept('not')) return { type: 'not', operand: expression(reader, ASSIGNMENT + 4) };
@@ -179,7 +210,8 @@ function primary(reader: Reader, item: Item): Node {
 /** `{ a }` is short for `{ a: a }`. */
 function keyed(property: Entry): Entry {
   const { key, value, spread } = property;
-  return key === undefined && !spread && value.type === 'name' ? { key: value.name, value } : property;
+  const target = value.type === 'assign' ? value.target : value;
+  return key === undefined && !spread && target.type === 'name' ? { key: target.name, value } : property;
 }
 
 function arrowFunction(reader: Reader, head: Item): Node | undefined {
@@ -221,13 +253,22 @@ function quoted(reader: Reader, token: Token): Node {
       if (/^\$?\w*$/.test(content)) return callLibrary('readline', name(content || 'ARGF'));
       return callLibrary('glob', text(content));
     case 'regex':
-      return NOTHING;
+      return callLibrary('RegExp', text(regexText(reader, content)), text(flagsOf(token)));
     default: {
       const following = reader.peekInLine();
       if (following?.type !== 'string' || language.name !== 'python') return { type: 'text', parts };
       return { type: 'text', parts: [...parts, primary(reader, following)] };
     }
   }
+}
+
+/** What Perl and Ruby paste into a pattern is not followed. */
+function regexText({ language }: Reader, part: Part | undefined): string {
+  return typeof part !== 'string' || (language.bareCalls && /(?<!\\)[$@][\w{]|#\{/.test(part)) ? HOLE : part;
+}
+
+function flagsOf(regex: Token): string {
+  return /(?<![a-z])[a-z]*$/.exec(regex.text)?.[0] ?? '';
 }
 
 function postfix(reader: Reader, start: Node): Node {
@@ -239,9 +280,11 @@ function postfix(reader: Reader, start: Node): Node {
       if (reader.peek()?.type === 'word') node = member(reader, node, reader.next()?.text ?? '');
     } else if (item?.text === '(') {
       node = { type: 'call', callee: node, args: callArguments(reader, node) };
-      if (language.name === 'javascript' && reader.peekInLine()?.text === '{' && node.callee.type === 'name') {
+      const hasBody = reader.peekInLine()?.text === '{' || (reader.sees(':') && isReturnType(reader));
+      if (language.name === 'javascript' && hasBody && node.callee.type === 'name') {
         return assign(node.callee, functionRest(reader, node.args));
       }
+      node = lastOf(node) ?? node;
     } else if (isTight && (item.text === '[' || (item.text === '{' && language.name === 'perl'))) {
       const [only, ...others] = item.type === 'group' ? item.items : [];
       const inner = entries(reader.enter(item.text));
@@ -258,10 +301,24 @@ function postfix(reader: Reader, start: Node): Node {
   }
 }
 
+/** A method's `: Promise<void> {`, as against the `: b` of a condition or a `case`. */
+function isReturnType(reader: Reader): boolean {
+  let ahead = 1;
+  while (ahead < 12 && /^(?:\w+|[<>[|,]|>>)$/.test(reader.peek(ahead)?.text ?? '')) ahead++;
+  return ahead > 1 && reader.peek(ahead)?.text === '{' && reader.peek(ahead)?.indent === undefined;
+}
+
+/** `split('.').pop()` only picks the last item, as nothing else holds that list. */
+function lastOf({ callee, args }: NodeOf<'call'>): Node | undefined {
+  if (callee.type !== 'member' || callee.name !== 'pop' || callee.object.type !== 'call' || args.length > 0)
+    return undefined;
+  return { type: 'index', object: callee.object, index: { type: 'number', text: '-1' } };
+}
+
 /** Python's `[:4]` and `[-4:]`, as the call that JavaScript has for them. */
 function sliceOf(object: Node, brackets: Item): Node | undefined {
-  const items = brackets.type === 'group' && brackets.items.length <= 4 ? brackets.items : [];
-  const bounds = /^(-?\d*):(\d*)$/.exec(items.map((item) => (item.type === 'string' ? '"' : item.text)).join(''));
+  const items = brackets.type === 'group' && brackets.items.length <= 5 ? brackets.items : [];
+  const bounds = /^(-?\d*):(-?\d*)$/.exec(items.map((item) => (item.type === 'string' ? '"' : item.text)).join(''));
   if (!bounds) return undefined;
   const args = [bounds[1] || '0', ...(bounds[2] ? [bounds[2]] : [])];
   return {
@@ -286,7 +343,7 @@ function callArguments(reader: Reader, callee: Node): Entry[] {
 function startsArgument(reader: Reader): boolean {
   const item = reader.peekInLine();
   if (!item) return false;
-  if (item.type === 'mark') return item.text === ':' && item.spaced && reader.peek(1)?.spaced === false;
+  if (item.type === 'mark') return /^[:*]$/.test(item.text) && item.spaced && reader.peek(1)?.spaced === false;
   if (item.type === 'group') return item.text === '{' ? reader.language.name === 'perl' : item.spaced;
   return !NOT_AN_ARGUMENT.test(item.text);
 }
@@ -297,7 +354,7 @@ function bareArguments(reader: Reader, callee: string): Entry[] {
   if (braces) args.push({ value: { type: 'function', parameters: [], body: statements(braces) } });
   if (braces && !startsArgument(reader)) return args;
   do {
-    const isPair = reader.peek(1)?.text === ':' || reader.peek(1)?.text === '=>';
+    const isPair = reader.sees('*') || reader.peek(1)?.text === ':' || reader.peek(1)?.text === '=>';
     args.push(isPair ? entry(reader) : { value: expression(reader, ASSIGNMENT) });
   } while (reader.accept(','));
   return args;
@@ -313,6 +370,10 @@ function perlHandle(reader: Reader, callee: string): Entry[] {
   return [{ key: 'file', value: name(first.text) }];
 }
 
+function mentions(item: Item, word: string): boolean {
+  return item.type === 'group' ? item.items.some((inner) => mentions(inner, word)) : item.text === word;
+}
+
 function rubyBlock(reader: Reader): Node {
   const braces = reader.enter('{');
   if (!braces) reader.next();
@@ -322,6 +383,9 @@ function rubyBlock(reader: Reader): Node {
     do parameters.push({ value: name(inner.next()?.text ?? '') });
     while (inner.accept(','));
     inner.accept('|');
+  } else if (braces) {
+    const implicit = braces.items.some((item) => mentions(item, '_1')) ? '_1' : 'it';
+    parameters.push({ value: name(implicit) });
   }
   return { type: 'function', parameters, body: braces ? statements(braces) : statementsUntilEnd(reader) };
 }

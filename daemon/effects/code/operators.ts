@@ -1,12 +1,17 @@
 import { concat, derive, HOLE, isKnown, knownText, type Value } from '../../shell/value.ts';
 import { joinPaths, pathOf } from './library/paths.ts';
+import { found } from './library/patterns.ts';
+import type { Runtime } from './runtime.ts';
 import { append, either, itemsOf, listOf, textOf, type Thing, truthOf, unknown } from './thing.ts';
 
-export async function operate(operator: string, left: Thing, right: Thing): Promise<Thing> {
+export async function operate(runtime: Runtime, operator: string, left: Thing, right: Thing): Promise<Thing> {
   switch (operator) {
     case '+':
     case '.':
       if (left.items) return listOf([...left.items, ...itemsOf(right)]);
+      // Ruby's Pathname. A library's plain paths are taken for one too, but what is added to those starts with a slash.
+      if (runtime.language === 'ruby' && left.name === 'Path' && !right.value.text.startsWith('/'))
+        return pathOf(joinPaths([left.value, right.value]));
       return left.isNumber && operator === '+' ? unknown() : textOf(concat([left.value, right.value]));
     case '/':
       return left.name === 'Path' || right.name === 'Path' ? pathOf(joinPaths([left.value, right.value])) : unknown();
@@ -24,6 +29,14 @@ export async function operate(operator: string, left: Thing, right: Thing): Prom
     case '!==':
     case 'ne':
       return negated(truthOf(equal(left, right)));
+    case '=~':
+      return truthOf(found(runtime, right, left));
+    case '!~':
+      return negated(truthOf(found(runtime, right, left)));
+    case '-':
+    case '&':
+      if (!left.items || left.entries) return unknown();
+      return listOf(left.items.filter((item) => contains(right, item) !== (operator === '-')));
     case 'in':
       return truthOf(contains(right, left));
     case '&&':

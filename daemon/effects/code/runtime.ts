@@ -32,7 +32,7 @@ export interface Use {
   readonly options: ReadonlyMap<string, Thing>;
   /** The last function among the arguments. */
   readonly callback: Thing | undefined;
-  apply(callback: Thing | undefined, args: readonly Thing[]): Promise<Thing>;
+  apply(callback: Thing | undefined, args: readonly Thing[], named?: ReadonlyMap<string, Thing>): Promise<Thing>;
   /** Calls the callback for each item, within the budget for loops. */
   each(items: readonly Thing[]): Promise<Thing[]>;
   /** Runs text as code of the same language. */

@@ -2,6 +2,8 @@ import type { Thing } from './thing.ts';
 
 export class Scope {
   readonly variables: Map<string, Thing> = new Map();
+  /** The names that a Python function assigns to in the scope around it. */
+  outer: readonly string[] = [];
   private readonly parent: Scope | undefined;
 
   constructor(parent?: Scope) {

@@ -13,7 +13,7 @@ const CLAUSE_ENDS: readonly string[] = ['end', 'else', 'elsif'];
 type Keywords = Readonly<Record<string, (reader: Reader) => Node>>;
 
 const COMMON: Keywords = { if: conditional, while: conditional, for: loop };
-const CLASSES: Keywords = { class: clause, try: clause, finally: clause };
+const CLASSES: Keywords = { class: classDefinition, try: attempt, finally: clause };
 const C_LIKE: Keywords = { ...COMMON, ...CLASSES, function: definition, do: clause, catch: maybe, switch: cases };
 const PERL_LIKE: Keywords = { ...COMMON, unless: conditional, until: conditional };
 
@@ -24,13 +24,15 @@ const KEYWORDS: Readonly<Record<LanguageName, Keywords>> = {
     def: definition,
     except: maybe,
     with: withStatement,
+    global: outerNames,
+    nonlocal: outerNames,
     import: pythonImport,
     from: pythonImport,
   },
   javascript: { ...C_LIKE, import: moduleImport },
   php: { ...C_LIKE, foreach: loop },
   perl: { ...PERL_LIKE, foreach: loop, sub: definition, BEGIN: clause, END: clause },
-  ruby: { ...PERL_LIKE, def: definition, class: clause, module: clause, begin: clause, case: maybe },
+  ruby: { ...PERL_LIKE, def: definition, class: clause, module: clause, begin: attempt, case: maybe },
 };
 
 /** Reads as many statements as there are. Nothing is an error: a token that fits nowhere is skipped. */
@@ -54,7 +56,7 @@ export function statementsUntilEnd(reader: Reader): Node {
 /** The construct that a keyword starts, if the next word is one. */
 export function keywordConstruct(reader: Reader, word: string): Node | undefined {
   const keywords = KEYWORDS[reader.language.name];
-  const isCall = word === 'import' && reader.peek(1)?.text === '(';
+  const isCall = word === 'import' && /^[(.]$/.test(reader.peek(1)?.text ?? '');
   return Object.hasOwn(keywords, word) && !isCall ? keywords[word]?.(reader) : undefined;
 }
 
@@ -70,6 +72,8 @@ function statement(reader: Reader): Node {
   const construct = first?.type === 'word' ? keywordConstruct(reader, first.text) : undefined;
   if (construct) return construct;
   let node = jump(reader) ?? simpleStatement(reader);
+  if (node.type === 'name' && /^(let|var)$/.test(first?.text ?? '') && first?.text !== node.name)
+    node = assign(node, name('undefined'));
   if (node.type === 'assign' && /^(const|let|var|using|my)$/.test(first?.text ?? ''))
     node = { ...node, declares: true };
   while (language.bareCalls && (language.blocks === 'braces' ? reader.peek() : reader.peekInLine())) {
@@ -86,10 +90,19 @@ function statement(reader: Reader): Node {
 function jump(reader: Reader): Node | undefined {
   const word = reader.peek()?.text ?? '';
   const to = JUMPS.get(word) ?? (reader.language.bareCalls && word === 'next' ? 'continue' : undefined);
-  if (!to) return undefined;
+  if (!to) return exit(reader);
   reader.next();
   const hasValue = reader.peekInLine() && !(reader.language.bareCalls && reader.sees('if', 'unless', 'end'));
   return { type: 'jump', to, value: hasValue ? sequence(reader) : undefined };
+}
+
+/** Ending the script is taken to end only the function, since a caller may catch it. */
+function exit(reader: Reader): Node | undefined {
+  const ahead = [0, 1, 2].map((at) => reader.peek(at)?.text).join(' ');
+  if (!/^(?:(?:raise|throw) \w|(?:sys|process|Deno) \. exit$)/.test(ahead)) return undefined;
+  reader.accept('throw');
+  if (reader.language.name === 'python') reader.accept('raise');
+  return block([expression(reader), { type: 'jump', to: 'return' }]);
 }
 
 function simpleStatement(reader: Reader): Node {
@@ -152,6 +165,8 @@ function loop(reader: Reader): Node {
     return { type: 'loop', target, over: { type: 'collection', entries: listed }, body: body(reader, indent) };
   }
   const head = (language.blocks === 'braces' ? reader.enter('(') : undefined) ?? reader;
+  const counted = head === reader ? undefined : overIndices(head);
+  if (counted) return { type: 'loop', ...counted, body: body(reader, indent) };
   const first = sequence(head, PATTERN);
   const link = head.accept('in', 'of', 'as')?.text;
   const second = link || head === reader ? sequence(head) : block([statements(head), NOTHING]);
@@ -164,14 +179,43 @@ function loop(reader: Reader): Node {
   return { type: 'loop', target: first, over, body: body(reader, indent) };
 }
 
+/** The head `let i = 0; i < list.length; i++`. */
+function overIndices({ items }: Reader): { target: Node; over: Node } | undefined {
+  const words = items.length < 16 ? items.map((item) => item.text).join(' ') : '';
+  const [, index, list] = /^(?:let|var) (\w+) = 0 ; \1 < (\w+) \. length ; \1 \+ \+$/.exec(words) ?? [];
+  return index && list ? { target: name(index), over: callLibrary('Object.keys', name(list)) } : undefined;
+}
+
 function definition(reader: Reader): Node {
   reader.next();
   const { indent } = reader;
   reader.accept('*');
   if (reader.peek(1)?.text === '.') reader.at += 2;
   const word = reader.peek()?.type === 'word' ? reader.next()?.text : undefined;
-  const node = functionRest(reader, entries(reader.enter('(')), indent);
+  const parameters = entries(reader.enter('('));
+  const isEndless = reader.language.name === 'ruby' && reader.acceptInLine('=');
+  const node: Node = isEndless
+    ? { type: 'function', parameters, body: expression(reader) }
+    : functionRest(reader, parameters, indent);
   return word ? assign(name(word), node) : node;
+}
+
+function classDefinition(reader: Reader): Node {
+  reader.next();
+  const word = reader.peek()?.text ?? '';
+  return assign(name(word), { type: 'class', body: bodyAfterHeader(reader, reader.indent) });
+}
+
+function outerNames(reader: Reader): Node {
+  const names: string[] = [];
+  reader.next();
+  do names.push(reader.next()?.text ?? '');
+  while (reader.acceptInLine(','));
+  return { type: 'outer', names };
+}
+
+function attempt(reader: Reader): Node {
+  return { type: 'attempt', body: clause(reader) };
 }
 
 function withStatement(reader: Reader): Node {
@@ -180,10 +224,17 @@ function withStatement(reader: Reader): Node {
   const head = (reader.peek(1)?.text === ':' ? reader.enter('(') : undefined) ?? reader;
   const opened: Node[] = [];
   do {
-    const value = expression(head);
+    const value = callLibrary('with', expression(head));
     opened.push(head.accept('as') ? assign(expression(head), value) : value);
   } while (head.accept(','));
-  return block([...opened, body(reader, indent)]);
+  // A file that is opened and then left alone is closed empty.
+  const isIdle = reader.peek(1)?.text === 'pass';
+  const closed = opened.map((object): Node => ({
+    type: 'call',
+    callee: { type: 'member', object, name: 'close' },
+    args: [],
+  }));
+  return block([...(isIdle ? closed : opened), body(reader, indent)]);
 }
 
 /** A keyword whose body is simply run, whatever its header says. */

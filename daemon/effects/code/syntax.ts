@@ -16,9 +16,15 @@ export type Node =
   | { readonly type: 'not'; readonly operand: Node }
   | { readonly type: 'assign'; readonly target: Node; readonly value: Node; readonly declares?: boolean }
   | { readonly type: 'function'; readonly parameters: readonly Entry[]; readonly body: Node }
+  | { readonly type: 'class'; readonly body: Node }
+  /** Python's `global` and `nonlocal`. */
+  | { readonly type: 'outer'; readonly names: readonly string[] }
+  | { readonly type: 'yield'; readonly entry: Entry }
   | { readonly type: 'loop'; readonly target: Node; readonly over: Node; readonly body: Node }
   | { readonly type: 'branch'; readonly condition: Node; readonly then: Node; readonly otherwise?: Node }
   | { readonly type: 'jump'; readonly to: 'return' | 'continue' | 'break'; readonly value?: Node }
+  /** The body of a `try`: what follows it may run however it ends. */
+  | { readonly type: 'attempt'; readonly body: Node }
   | { readonly type: 'block'; readonly body: readonly Node[] }
   | { readonly type: 'unknown' };
 
@@ -28,7 +34,8 @@ export type NodeOf<T extends Node['type']> = Extract<Node, { type: T }>;
 export interface Entry {
   readonly key?: string;
   readonly value: Node;
-  readonly spread?: boolean;
+  /** `named` is `**`. */
+  readonly spread?: boolean | 'named';
 }
 
 /** A pair of brackets, named by the opening one, with what lies between them. */

@@ -1,4 +1,4 @@
-import { derive, HOLE, literal, UNKNOWN, type Value } from '../../shell/value.ts';
+import { derive, HOLE, isExact, literal, UNKNOWN, type Value } from '../../shell/value.ts';
 import type { Scope } from './scope.ts';
 import type { NodeOf } from './syntax.ts';
 
@@ -19,6 +19,13 @@ export interface Thing {
   /** The first item of a list that is otherwise unknown. */
   readonly first?: Thing;
   readonly closure?: { readonly node: NodeOf<'function'>; readonly scope: Scope };
+  /** A function that the library has made, such as a promise's `resolve`. It takes its arguments as one list. */
+  readonly native?: (given: Thing) => Promise<Thing>;
+  /** One of the script's own classes, or an object of one. Its entries are its methods and fields. */
+  readonly role?: 'class' | 'instance';
+  readonly pattern?: { readonly source: string; readonly flags: string };
+  /** A list in an order that can't be known, so that any item may be in a part of it. */
+  readonly isShuffled?: boolean;
   /** For an open file, a socket or a request: takes what is written to it. */
   readonly sink?: (data: Value) => Promise<unknown>;
 }
@@ -64,7 +71,9 @@ export function flatten(things: readonly Thing[]): Value[] {
 }
 
 export function elementOf(thing: Thing, key: string): Thing {
-  const item = /^-?\d+$/.test(key) ? thing.items?.at(Number(key)) : undefined;
+  const sequence = thing.items ?? (isExact(thing.value) ? thing.value.text : undefined);
+  const item = /^-?\d+$/.test(key) && !thing.isShuffled ? sequence?.at(Number(key)) : undefined;
+  if (typeof item === 'string') return textOf(derive(item, thing.value));
   return item ?? thing.entries?.get(key) ?? (key === '0' ? thing.first : undefined) ?? unknown(thing);
 }
 

@@ -1,9 +1,20 @@
-import { concat, derive, HOLE, isGlimpse, isKnown, knownText, type Value } from '../../../shell/value.ts';
+import {
+  concat,
+  derive,
+  HOLE,
+  isExact,
+  isGlimpse,
+  isKnown,
+  isSecret,
+  knownText,
+  type Value,
+} from '../../../shell/value.ts';
 import { contains, formatted } from '../operators.ts';
 import type { Model, Models } from '../runtime.ts';
 import { append, elementOf, flatten, itemsOf, listOf, textOf, type Thing, truthOf, unknown } from '../thing.ts';
 import { DATABASE_METHODS, removeDocuments } from './databases.ts';
 import { close } from './files.ts';
+import { compiledFor, found, newPattern, search } from './patterns.ts';
 
 const same: Model = ({ self }) => self;
 export const firstArgument: Model = ({ args }) => args[0];
@@ -13,7 +24,26 @@ export const asList: Model = ({ args: [first] }) => listOf(first ? [...itemsOf(f
 export const transformed: Model = ({ args, options }) => unknown(...args, ...options.values());
 export const sprintf: Model = ({ args: [template = unknown(), ...rest] }) => textOf(formatted(template.value, rest));
 
-export const keysOf = (map: Thing): Thing => (map.entries ? listOf(itemsOf(map)) : unknown());
+export function keysOf(map: Thing): Thing {
+  if (map.entries) return listOf(itemsOf(map));
+  return map.items?.length ? listOf(map.items.map((_, index) => textOf(String(index)))) : unknown();
+}
+
+/** A map from another, or from pairs whose keys are all known. */
+export const asMap: Model = ({ args: [given = listOf([])], options }) => {
+  if (given.entries) return given;
+  const pairs = itemsOf(given).map((pair) => [elementOf(pair, '0').value.text, elementOf(pair, '1')] as const);
+  return pairs.some(([key]) => key.includes(HOLE)) ? unknown(given) : listOf([], new Map([...pairs, ...options]));
+};
+
+/** Whether any, or all, of these are true. */
+export function quantified(decisive: boolean, tests: readonly Thing[]): Thing {
+  const truths = tests.map(({ truth }) => truth);
+  return truthOf(
+    truths.includes(decisive) ? decisive : truths.includes(undefined) || !tests.length ? undefined : !decisive,
+  );
+}
+
 export const valuesOf = (map: Thing): Thing => (map.entries ? listOf([...map.entries.values()]) : unknown(map));
 export function pairsOf(map: Thing): Thing {
   const pairs = [...(map.entries ?? [])].map(([key, value]) => listOf([textOf(key), value]));
@@ -57,6 +87,11 @@ const replace: Model = async (use) => {
     args: [from = unknown(), to = unknown()],
   } = use;
   await use.apply(use.callback, [unknown(self), unknown(self)]);
+  const pattern = use.callback || /[$\\]/.test(to.value.text) ? undefined : compiledFor(runtime, from, self);
+  const edited = pattern?.matcher(self.value.text).replaceFirst(to.value.text);
+  // Where it matches only once, it doesn't matter whether the call replaces all matches.
+  if (edited !== undefined && edited === pattern?.matcher(self.value.text).replaceAll(to.value.text))
+    return textOf(derive(edited, self.value, to.value));
   const [text, old] = [knownText(self.value), knownText(from.value)];
   const fits = text !== undefined && old && text.length * to.value.text.length < 2 ** 24;
   const isGlobal = runtime.language === 'python' || text?.indexOf(old ?? '') === text?.lastIndexOf(old ?? '');
@@ -64,11 +99,30 @@ const replace: Model = async (use) => {
   return textOf(derive(result, self.value, to.value));
 };
 
-const slice: Model = ({ self, args }) => {
+const slice: Model = ({ runtime, self, args }) => {
   const [start, end] = args.map(({ value }) => Number(value.text));
   if (start === undefined || !args.every(({ isNumber }) => isNumber)) return unknown(self);
-  if (self.items) return end === undefined ? listOf(self.items.slice(start)) : unknown(self);
+  if (self.items) return self.isShuffled ? self : listOf(self.items.slice(start, end));
+  if (isExact(self.value) && !isSecret(self.value) && runtime.language !== 'ruby')
+    return textOf(derive(self.value.text.slice(start, end), self.value));
   return self.isVariable && isGlimpse(self.value, start, end) ? unknown() : unknown(self);
+};
+
+export const sort: Model = ({ self, callback, options }) => {
+  if (!self.items) return self;
+  const items = self.items.toSorted((a, b) => (a.value.text < b.value.text ? -1 : 1));
+  return callback || options.size > 0 ? { ...self, isShuffled: true } : { ...self, items };
+};
+
+const insert: Model = ({ self, args: [at, ...added] }) => {
+  self.items?.splice(at?.isNumber ? Number(at.value.text) : 0, 0, ...added);
+  if (self.items) self.value = unknown(self, ...added).value;
+};
+
+/** `test` is also how a test is declared. */
+const test: Model = async (use) => {
+  await use.apply(use.callback, []);
+  return truthOf((await search()(use))?.truth);
 };
 
 const format: Model = ({ self, args, options }) => {
@@ -99,7 +153,7 @@ const visit: Model = async (use) => {
   return listOf(await use.each(itemsOf(overPairs ? pairsOf(use.self) : use.self)));
 };
 
-function filter(keeps: boolean): Model {
+export function filter(keeps: boolean): Model {
   return async (use) => {
     const items = itemsOf(use.self);
     const results = await use.each(items);
@@ -112,7 +166,12 @@ export const COMMON_METHODS: Models = {
   ...DATABASE_METHODS,
   '.read .text .toString .to_s .to_str .decode .encode .as_posix .to_a .freeze': ({ self }) =>
     self.items ? self : textOf(self.value),
-  '.copy .dup .sort .to_h .to_hash': same,
+  '.copy .dup .to_h .to_hash': same,
+  '.sort .toSorted .sort_by': sort,
+  '.reverse .toReversed': ({ self }) => (self.items ? { ...self, items: self.items.toReversed() } : unknown(self)),
+  RegExp: newPattern,
+  '.test .match?': test,
+  '.match': search(),
   '.strip .rstrip .trim .trimEnd .chomp': changed((text) => text.trim()),
   '.lower .toLowerCase .downcase': changed((text) => text.toLowerCase()),
   '.upper .toUpperCase .upcase': changed((text) => text.toUpperCase()),
@@ -130,6 +189,7 @@ export const COMMON_METHODS: Models = {
   '.slice': slice,
   '.substring .substr': (use) => (use.args[0]?.value.text === '0' ? slice(use) : unknown(use.self)),
   '.append .push .add .unshift': ({ self, args }) => append(self, args),
+  '.insert': insert,
   '.extend': ({ self, args }) => append(self, args.flatMap(itemsOf)),
   '.remove': removeDocuments,
   '.get .fetch .at': ({ self, args: [key = unknown()] }) => elementOf(self, key.value.text),
@@ -137,9 +197,13 @@ export const COMMON_METHODS: Models = {
   '.keys': ({ self }) => keysOf(self),
   '.values': ({ self }) => valuesOf(self),
   '.items .entries': ({ self }) => pairsOf(self),
-  '.forEach .map .flatMap .each .each_line .each_pair .collect': visit,
+  '.forEach .map .flatMap .each .each_line .each_pair .each_with_index .flat_map .collect': visit,
   '.filter .select': filter(true),
   '.reject': filter(false),
+  '.grep': ({ runtime, self, args: [pattern = unknown()] }) =>
+    listOf(itemsOf(self).filter((item) => found(runtime, pattern, item) !== false)),
+  '.some .any?': async (use) => quantified(true, await use.each(itemsOf(use.self))),
+  '.every .all?': async (use) => quantified(false, await use.each(itemsOf(use.self))),
   '.then': (use) => use.apply(use.args[0], [use.self]),
   '.catch .finally': async (use) => {
     await use.apply(use.callback, [unknown()]);

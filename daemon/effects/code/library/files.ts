@@ -2,7 +2,7 @@ import { concat, derive, EMPTY, HOLE, isKnown, literal, UNKNOWN, type Value } fr
 import { fetchUrl } from '../../network.ts';
 import { type Model, placed, type Runtime, type Use } from '../runtime.ts';
 import { flatten, textOf, type Thing, unknown } from '../thing.ts';
-import { pathArguments } from './paths.ts';
+import { joinPaths, pathArguments } from './paths.ts';
 
 const STDIN = /^(0|\/dev\/stdin|php:\/\/stdin)$/;
 
@@ -31,7 +31,9 @@ export const namedInput: Model = async ({ runtime }) => {
 export function write(mode: 'replace' | 'append'): Model {
   return async (use) => {
     const [file = unknown(), data = unknown()] = pathArguments(use);
-    const appends = /^a|APPEND/.test(use.options.get('flag')?.value.text ?? use.args[2]?.name ?? '');
+    const appends = /^a|APPEND/.test(
+      (use.options.get('flag') ?? use.options.get('mode'))?.value.text ?? use.args[2]?.name ?? '',
+    );
     if (file.sink) await file.sink(data.value);
     else if (file.value.text === '1') use.runtime.stdout.push(data.value);
     else await writeFile(use.runtime, file.value, appends ? 'append' : mode, data.value);
@@ -78,6 +80,18 @@ export const openArchive: Model = async (use) => ({ ...((await open()(use)) ?? u
 export const addToArchive: Model = async (use) => {
   const [member = unknown()] = pathArguments(use);
   await use.self.sink?.(await use.runtime.call.files.readTree(placed(use.runtime, member.value)));
+};
+
+export const makeArchive: Model = async ({
+  runtime,
+  args: [name = unknown(), format = textOf('zip'), given, base],
+  options,
+}) => {
+  const root = joinPaths(
+    flatten([given ?? options.get('root_dir') ?? textOf('.'), base ?? options.get('base_dir') ?? textOf('')]),
+  );
+  const contents = await runtime.call.files.readTree(placed(runtime, root));
+  await writeFile(runtime, concat([name.value, literal('.'), format.value]), 'replace', contents);
 };
 
 /** For `open(name, 'w').close()`, which is how scripts empty a file. */

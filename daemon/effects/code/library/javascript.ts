@@ -1,7 +1,8 @@
-import { derive, HOLE, UNKNOWN } from '../../../shell/value.ts';
+import path from 'node:path';
+import { derive, HOLE, literal, UNKNOWN } from '../../../shell/value.ts';
 import { fetchUrl } from '../../network.ts';
 import { type Library, library, type Model, type Models } from '../runtime.ts';
-import { textOf, unknown } from '../thing.ts';
+import { either, elementOf, textOf, type Thing, unknown } from '../thing.ts';
 import {
   asList,
   asText,
@@ -20,7 +21,7 @@ import * as env from './environment.ts';
 import * as files from './files.ts';
 import { glob, list } from './listing.ts';
 import * as paths from './paths.ts';
-import { evaluate, kill, replaceProcess, start } from './processes.ts';
+import { asNumber, evaluate, kill, replaceProcess, start } from './processes.ts';
 import * as http from './requests.ts';
 
 /** The spellings of one function: with or without its prefix, its promise and its blocking form. */
@@ -44,14 +45,38 @@ const bufferFrom: Model = ({ args: [data = unknown(), encoding] }) => {
   return name === 'base64' || name === 'hex' ? decoded(name, name, data.value) : textOf(data.value);
 };
 
+/** A promise stands for what it is resolved with. */
+const promise: Model = async ({ callback, apply }) => {
+  let result: Thing | undefined;
+  const native = async (given: Thing): Promise<Thing> => {
+    const value = elementOf(given, '0');
+    result = result ? either(result, value) : value;
+    return unknown();
+  };
+  await apply(callback, [{ ...unknown(), native }]);
+  return result;
+};
+
+/** Inline code is taken to lie in the working directory. */
+const scriptPath: Model = (use) => paths.resolve({ ...use, args: use.runtime.argv.slice(0, 1).map(textOf) });
+
 const FUNCTIONS: Models = {
   ...COMMON_METHODS,
   'require import module.createRequire() process.getBuiltinModule': load,
   'eval vm.runInThisContext vm.runInNewContext vm.Script': evaluate,
   Function: (use) => evaluate({ ...use, args: use.args.slice(-1) }),
   'util.promisify Promise.resolve Promise.all Object.freeze': firstArgument,
-  'String String.raw URL': asText,
-  'Array.from Set': asList,
+  Promise: promise,
+  'Number parseInt': asNumber,
+  'String String.raw url.fileURLToPath': asText,
+  URL: async (use) => {
+    const [given = unknown(), base] = use.args;
+    const isFile = base?.value.text.startsWith('/');
+    return textOf(
+      isFile ? paths.joinPaths([literal(path.posix.dirname(base?.value.text ?? '')), given.value]) : given.value,
+    );
+  },
+  'Array.from Array.fromAsync Set': asList,
   'Object.keys': ({ args: [map = unknown()] }) => keysOf(map),
   'Object.values': ({ args: [map = unknown()] }) => valuesOf(map),
   'Object.entries': ({ args: [map = unknown()] }) => pairsOf(map),
@@ -76,6 +101,8 @@ const FUNCTIONS: Models = {
   'path.dirname': paths.dirname,
   'path.basename': paths.basename,
   'path.extname': paths.extension,
+  'path.relative': ({ runtime, args: [from, to] }) => textOf(paths.relative(runtime, from, to)),
+  'fs.exists fs.pathExists Path.exists': paths.exists,
   'os.homedir': async (use) => textOf(((await paths.home(use)) ?? unknown()).value),
   'os.tmpdir': paths.tempDirectory,
   'process.cwd Deno.cwd': async (use) => textOf(((await paths.currentDirectory(use)) ?? unknown()).value),
@@ -107,7 +134,7 @@ const FUNCTIONS: Models = {
   'fs.readdir': list('names'),
   'fs.glob glob glob.sync glob.glob fast-glob fast-glob.sync': glob(),
 
-  'child_process.exec Bun.$ bun.$ zx.$ execa.execaCommand shelljs.exec': start('shell', 'returned'),
+  'child_process.exec Bun.$ bun.$ $ zx.$ execa.$ execa.execaCommand shelljs.exec': start('shell', 'returned'),
   'child_process.spawn child_process.execFile execa execa.execa Bun.spawn': start('argv', 'returned'),
   'Deno.Command': (use) =>
     start(
@@ -134,6 +161,9 @@ const VALUES: Models = {
   'process.stdout': files.standardOutput,
   'process.stderr': files.standardError,
   __dirname: (use) => paths.dirname({ ...use, args: use.runtime.argv.map(textOf) }),
+  'import.meta.dirname': async (use) => paths.dirname({ ...use, args: [(await scriptPath(use)) ?? unknown()] }),
+  'import.meta.url import.meta.filename __filename': scriptPath,
+  'Path.parentPath': paths.dirname,
   'Path.name': paths.basename,
 };
 

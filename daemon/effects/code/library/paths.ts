@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { concat, derive, HOLE, isKnown, literal, UNKNOWN, type Value } from '../../../shell/value.ts';
 import { type Model, placed, type Runtime, type Use } from '../runtime.ts';
-import { flatten, textOf, type Thing, truthOf } from '../thing.ts';
+import { flatten, listOf, textOf, type Thing, truthOf, unknown } from '../thing.ts';
 import { variableOf } from './environment.ts';
 
 export function pathOf(value: Value): Thing {
@@ -45,10 +45,22 @@ export const expandUser: Model = ofPath((text, { runtime }) => text.replace(/^~(
 export const dirname: Model = ofPath((text) =>
   text.endsWith(HOLE) ? `${path.posix.dirname(text)}/${HOLE}`.replace(/^\.\//, '') : path.posix.dirname(text),
 );
-export const basename: Model = (use) => textOf(path.posix.basename(pathArguments(use)[0]?.value.text ?? HOLE));
+export const basename: Model = (use) => {
+  const [file = unknown(), suffix] = pathArguments(use);
+  return suffix?.value.text === '.*' ? stem(use) : textOf(path.posix.basename(file.value.text, suffix?.value.text));
+};
 export const extension: Model = (use) => {
   const { text } = pathArguments(use)[0]?.value ?? UNKNOWN;
   return textOf(text.endsWith(HOLE) ? HOLE : path.posix.extname(text));
+};
+export const stem: Model = (use) => {
+  const { text } = pathArguments(use)[0]?.value ?? UNKNOWN;
+  return textOf(text.endsWith(HOLE) ? HOLE : path.posix.parse(text).name);
+};
+export const ancestors: Model = ({ self: { value } }) => {
+  const parts = value.text.split('/');
+  const above = parts.map((_, up) => parts.slice(0, -1 - up).join('/') || (parts[0] ? '.' : '/'));
+  return isKnown(value) ? listOf(above.map((text) => pathOf(literal(text)))) : undefined;
 };
 export const home: Model = ({ runtime }) => pathOf(homeOf(runtime));
 export const currentDirectory: Model = ({ runtime }) => pathOf(absolute(runtime, literal('.')));
@@ -69,6 +81,19 @@ export function temporary(prefixed: boolean): Model {
     };
   };
 }
+
+/** The way from one path to another. */
+export function relative(runtime: Runtime, from: Thing = textOf('.'), to: Thing = unknown()): Value {
+  const [start, end] = [absolute(runtime, from.value), absolute(runtime, to.value)];
+  return isKnown(start) && isKnown(end) ? literal(path.posix.relative(start.text, end.text)) : UNKNOWN;
+}
+
+/** What is missing now may yet be made by something that is not modelled. */
+export const exists: Model = async (use) => {
+  const { value } = pathArguments(use)[0] ?? unknown();
+  const found = await use.runtime.call.files.type(placed(use.runtime, value));
+  return truthOf(found === 'file' || found === 'directory' || undefined);
+};
 
 export function isA(type: 'file' | 'directory'): Model {
   return async (use) => {

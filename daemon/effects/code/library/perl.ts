@@ -1,10 +1,21 @@
-import { concat, derive, HOLE, UNKNOWN } from '../../../shell/value.ts';
-import { type Library, library, type Model, type Models } from '../runtime.ts';
+import path from 'node:path';
+import { concat, derive, HOLE, literal, UNKNOWN } from '../../../shell/value.ts';
+import { type Library, library, type Model, type Models, placed, type Use } from '../runtime.ts';
 import { append, flatten, itemsOf, listOf, textOf, type Thing, unknown } from '../thing.ts';
-import { COMMON_METHODS, decode, keysOf, splitText, sprintf, transformed, valuesOf } from './common.ts';
+import {
+  COMMON_METHODS,
+  decode,
+  filter,
+  firstArgument,
+  keysOf,
+  splitText,
+  sprintf,
+  transformed,
+  valuesOf,
+} from './common.ts';
 import * as env from './environment.ts';
 import * as files from './files.ts';
-import { glob } from './listing.ts';
+import { glob, list, pathsBelow } from './listing.ts';
 import * as paths from './paths.ts';
 import { evaluate, runShell, start } from './processes.ts';
 import * as http from './requests.ts';
@@ -26,8 +37,22 @@ const open: Model = async (use) => {
   );
 };
 
+/** `File::Find` moves into each directory, and gives its function the bare name. */
+const find: Model = async ({ runtime, args, options, callback, apply }) => {
+  const start = { ...runtime };
+  const stays = options.has('no_chdir');
+  for (const found of await pathsBelow(runtime, flatten(args.slice(1)))) {
+    const { dir, base } = path.posix.parse(found.text);
+    if (!stays) runtime.cwd = placed(start, literal(dir || '.'));
+    await apply(options.get('wanted') ?? callback, [textOf(stays ? found : base)]);
+  }
+  runtime.cwd = start.cwd;
+};
+
+const listAfterFirst = ({ args }: Use): Thing[] => args.slice(1).flatMap((arg) => arg.items ?? [arg]);
+
 const overList: Model = async (use) => {
-  const items = use.args.slice(1).flatMap((arg): Thing[] => arg.items ?? [arg]);
+  const items = listAfterFirst(use);
   return use.callback ? listOf(await use.each(items)) : listOf(items);
 };
 
@@ -41,14 +66,17 @@ const FUNCTIONS: Models = {
   values: ({ args: [map = unknown()] }) => valuesOf(map),
   sort: ({ args }) => listOf(args.filter((arg) => !arg.closure).flatMap(itemsOf)),
   map: overList,
-  grep: async (use) => {
-    await overList(use);
-    return unknown(...use.args);
+  grep: (use) => {
+    const self = listOf(listAfterFirst(use));
+    return use.callback ? filter(true)({ ...use, self }) : unknown(self);
   },
-  push: ({ args: [list = unknown(), ...rest] }) => append(list, rest),
+  opendir: async (use) => use.assignFirst((await list('names')({ ...use, args: use.args.slice(1) })) ?? unknown()),
+  readdir: firstArgument,
+  'find finddepth': find,
+  push: ({ args: [queue = unknown(), ...rest] }) => append(queue, rest),
   shift: (use) => {
-    const list = use.args[0] ?? use.lookUp('$_') ?? textOf(use.runtime.argv[1] ?? UNKNOWN);
-    return list.items ? list.items.shift() : list;
+    const queue = use.args[0] ?? use.lookUp('$_') ?? textOf(use.runtime.argv[1] ?? UNKNOWN);
+    return queue.items ? queue.items.shift() : queue;
   },
   'uc lc substr reverse each pack unpack encode_base64 encode_json decode_json Dumper': transformed,
   decode_base64: decode('base64', 'base64'),

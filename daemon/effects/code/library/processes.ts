@@ -9,6 +9,8 @@ import { flatten, textOf, type Thing, unknown } from '../thing.ts';
  */
 type Form = 'shell' | 'argv' | 'either';
 
+const LISTS_PIDS = /^(?:pgrep|pidof|ps|lsof)$/;
+
 /** `output` is where the command's output goes, unless the call's options say otherwise. */
 export function start(form: Form, output: 'printed' | 'returned'): Model {
   return async (use) => {
@@ -49,8 +51,17 @@ export const evaluate: Model = (use) =>
 
 export const kill: Model = async ({ runtime, args: [pid = unknown(), signal] }) => {
   const isProbe = signal?.value.text === '0';
-  if (pid.isNumber && !isProbe) await runtime.call.run([literal('kill'), pid.value]);
+  const isListed = pid.value.origins.some(({ kind }) => kind === 'output');
+  if ((pid.isNumber || isListed) && !isProbe) await runtime.call.run([literal('kill'), literal('--'), pid.value]);
 };
+
+/** Only where a number was printed matters, as for a pid from `pgrep`. */
+export const asNumber: Model = ({ args: [text = unknown()] }) => ({
+  value: {
+    text: HOLE,
+    origins: text.value.origins.filter((origin) => origin.kind === 'output' && LISTS_PIDS.test(origin.run.resource)),
+  },
+});
 
 export const importModule: Model = ({ args: [module] }): Thing => ({ value: UNKNOWN, name: module?.value.text });
 
@@ -58,7 +69,7 @@ function launchOf({ runtime, options }: Use): Launch {
   const cwd = options.get('cwd') ?? options.get('chdir');
   const variables = [...(options.get('env')?.entries ?? [])].map(([name, { value }]) => [name, value] as const);
   return {
-    cwd: cwd ? placed(runtime, cwd.value) : runtime.cwd,
+    cwd: cwd && cwd.truth !== false ? placed(runtime, cwd.value) : runtime.cwd,
     env: Object.fromEntries([...runtime.exported, ...variables]),
     stdin: (options.get('input') ?? options.get('stdin'))?.value ?? runtime.stdin,
   };

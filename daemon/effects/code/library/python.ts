@@ -1,24 +1,30 @@
+import path from 'node:path';
 import { HOLE, isKnown } from '../../../shell/value.ts';
 import { type Library, library, type Model, type Models } from '../runtime.ts';
-import { itemsOf, listOf, textOf, truthOf, unknown } from '../thing.ts';
-import { compilePatterns, wildcard } from '../../files/patterns.ts';
+import { elementOf, itemsOf, listOf, textOf, truthOf, unknown } from '../thing.ts';
 import {
   asList,
+  asMap,
   asText,
   COMMON_METHODS,
   COMMON_VALUES,
   decode,
+  filter,
   firstArgument,
+  quantified,
+  sort,
   splitText,
   transformed,
 } from './common.ts';
+import { argumentParser } from './arguments.ts';
 import { awsClient } from './clouds.ts';
 import { inMemory, openDatabase, openEngine } from './databases.ts';
 import * as env from './environment.ts';
 import * as files from './files.ts';
 import { glob, list, walk } from './listing.ts';
 import * as paths from './paths.ts';
-import { evaluate, importModule, kill, replaceProcess, start } from './processes.ts';
+import { fitsWildcard, newPattern, search } from './patterns.ts';
+import { asNumber, evaluate, importModule, kill, replaceProcess, start } from './processes.ts';
 import * as http from './requests.ts';
 
 const CLIENTS: readonly string[] = [
@@ -34,23 +40,31 @@ const CLIENTS: readonly string[] = [
 const onClients = (methods: string): string =>
   CLIENTS.flatMap((client) => methods.split(' ').map((method) => `${client}.${method}`)).join(' ');
 
-function quantifier(decisive: boolean): Model {
-  return ({ args: [tests = unknown()] }) => {
-    const truths = itemsOf(tests).map(({ truth }) => truth);
-    return truthOf(truths.includes(decisive) ? decisive : truths.includes(undefined) ? undefined : !decisive);
+/** The `re` module's function for a pattern's method. */
+function compiling(method: Model): Model {
+  return async (use) => {
+    const [source = unknown(), subject = unknown(), ...flags] = use.args;
+    const self = source.pattern ? source : await newPattern({ ...use, args: [source, ...flags] });
+    return method({ ...use, self: self ?? unknown(), args: [subject] });
   };
 }
 
-/** A search in a known name has a known outcome. */
-function search(prefix: string, suffix: string = ''): Model {
-  return ({ args: [pattern = unknown(), subject = unknown(), flags], options }) => {
-    const isDecided = isKnown(subject.value) && !flags && options.size === 0;
-    const expression = isDecided
-      ? compilePatterns([`${prefix}(?:${pattern.value.text})${suffix}`], { dialect: 'perl' })
-      : undefined;
-    return { ...unknown(subject), truth: expression?.test(subject.value.text) };
-  };
+/** Calls the function among the arguments, at `position`, with those that follow it. */
+function forward(position: number): Model {
+  return (use) => use.apply(use.args[position], use.args.slice(position + 1), use.options);
 }
+
+const partial: Model = ({ args: [callee, ...bound], options, apply }) => ({
+  ...unknown(),
+  native: ({ items = [], entries = [] }) => apply(callee, [...bound, ...items], new Map([...options, ...entries])),
+});
+
+const zip: Model = ({ args }) => {
+  const longest = args.reduce((most, list) => Math.max(most, itemsOf(list).length), 0);
+  return listOf(
+    Array.from({ length: longest }, (_, index) => listOf(args.map((list) => elementOf(list, String(index))))),
+  );
+};
 
 const FUNCTIONS: Models = {
   ...COMMON_METHODS,
@@ -60,29 +74,57 @@ const FUNCTIONS: Models = {
   'exec eval': evaluate,
   'boto3.client boto3.Session().client boto3.session.Session().client': awsClient,
   'tarfile.open zipfile.ZipFile': files.openArchive,
+  'shutil.make_archive': files.makeArchive,
   'Archive.add Archive.write': files.addToArchive,
-  'compile dict sqlalchemy.text textwrap.dedent os.fspath os.path.normpath shlex.quote': (use) =>
-    firstArgument(use) ?? listOf([], new Map(use.options)),
+  'compile sqlalchemy.text textwrap.dedent os.fspath os.path.normpath shlex.quote': firstArgument,
+  dict: asMap,
+  with: ({ args: [manager = unknown()] }) => (manager.name === 'Generator' ? elementOf(manager, '0') : manager),
+  int: asNumber,
+  'argparse.ArgumentParser': argumentParser,
+  zip,
+  filter: (use) => filter(true)({ ...use, self: use.args[1] ?? unknown() }),
+  sorted: (use) => sort({ ...use, self: listOf([...itemsOf(use.args[0] ?? unknown())]) }),
+  reversed: ({ args: [items = unknown()] }) => listOf(itemsOf(items).toReversed()),
+  'functools.partial': partial,
+  'atexit.register asyncio.to_thread .submit': forward(0),
+  '.run_in_executor': forward(1),
+  'threading.Thread multiprocessing.Process': ({ options, apply }) =>
+    apply(options.get('target'), options.get('args')?.items ?? []),
   'str bytes': asText,
-  'list tuple set sorted reversed iter': asList,
+  'list tuple set frozenset iter': asList,
   enumerate: ({ args: [items = unknown()] }) => listOf(itemsOf(items).map((item) => listOf([unknown(), item]))),
-  map: async (use) => listOf(await use.each(itemsOf(use.args[1] ?? unknown()))),
-  any: quantifier(true),
-  all: quantifier(false),
+  'map .map .imap .imap_unordered': async (use) => listOf(await use.each(itemsOf(use.args[1] ?? unknown()))),
+  any: ({ args: [tests = unknown()] }) => quantified(true, itemsOf(tests)),
+  all: ({ args: [tests = unknown()] }) => quantified(false, itemsOf(tests)),
   chr: ({ args: [code] }) => textOf(code?.isNumber ? String.fromCharCode(Number(code.value.text)) : HOLE),
-  'fnmatch.fnmatch': ({ args: [name = unknown(), pattern = unknown()] }) =>
+  'fnmatch.fnmatch': ({ args: [name = unknown(), pattern = unknown()] }) => truthOf(fitsWildcard(name, pattern)),
+  'fnmatch.filter': ({ args: [names = unknown(), pattern = unknown()] }) =>
+    listOf(itemsOf(names).filter((name) => fitsWildcard(name, pattern) !== false)),
+  'Path.match': ({ self, args: [pattern = unknown()] }) =>
     truthOf(
-      (name.value.text + pattern.value.text).includes(HOLE) ? undefined : wildcard(pattern.value.text)(name.value.text),
+      pattern.value.text.includes('/')
+        ? undefined
+        : fitsWildcard(textOf(path.posix.basename(self.value.text)), pattern),
     ),
-  're.search': search(''),
-  're.match': search('^'),
-  're.fullmatch': search('^', '$'),
+  're.compile': newPattern,
+  're.search': compiling(search()),
+  're.match': compiling(search('^%')),
+  're.fullmatch': compiling(search('^%$')),
+  'Pattern.search': search(),
+  'Pattern.match': search('^%'),
+  'Pattern.fullmatch': search('^%$'),
+  'Pattern.sub Pattern.findall Pattern.finditer Pattern.split': transformed,
   'configparser.ConfigParser().read configparser.RawConfigParser().read': async (use) => {
     Object.assign(use.self, unknown(use.self, (await files.read(use)) ?? undefined));
   },
-  'os.path.splitext': async (use) => listOf([unknown(), (await paths.extension(use)) ?? unknown()]),
+  'os.path.splitext': async (use) => {
+    const { value } = use.args[0] ?? unknown();
+    const extension = (await paths.extension(use)) ?? unknown();
+    const base = isKnown(value) ? value.text.slice(0, value.text.length - extension.value.text.length) : HOLE;
+    return listOf([textOf(base), extension]);
+  },
   'shlex.split': ({ args: [text = unknown()] }) => splitText(text.value, undefined),
-  'repr format next zip filter json.load json.loads yaml.load yaml.safe_load tomllib.load tomllib.loads csv.reader pprint.pformat base64.b64encode base64.urlsafe_b64encode binascii.hexlify urllib.parse.quote urllib.parse.urlencode re.sub re.findall re.split zlib.compress gzip.compress':
+  'repr format next json.load json.loads yaml.load yaml.safe_load tomllib.load tomllib.loads csv.reader pprint.pformat base64.b64encode base64.urlsafe_b64encode binascii.hexlify urllib.parse.quote urllib.parse.urlencode re.sub re.findall re.split zlib.compress gzip.compress':
     transformed,
   'base64.b64decode base64.urlsafe_b64decode base64.decodebytes binascii.a2b_base64': decode('base64', 'base64'),
   'bytes.fromhex binascii.unhexlify': decode('hex', 'hex'),
@@ -111,6 +153,9 @@ const FUNCTIONS: Models = {
   'Path.with_name': paths.ofPath((text, { args }) => text.replace(/[^/]*$/, () => args[0]?.value.text ?? HOLE)),
   'os.path.isfile Path.is_file': paths.isA('file'),
   'os.path.isdir Path.is_dir': paths.isA('directory'),
+  'os.path.exists Path.exists': paths.exists,
+  'os.path.relpath': ({ runtime, args: [to, from] }) => textOf(paths.relative(runtime, from, to)),
+  'Path.relative_to': ({ runtime, self, args: [from] }) => paths.pathOf(paths.relative(runtime, from, self)),
   'os.chdir': paths.changeDirectory,
   'tempfile.gettempdir': paths.tempDirectory,
   'tempfile.mkdtemp tempfile.mktemp tempfile.TemporaryDirectory tempfile.NamedTemporaryFile': paths.temporary(false),
@@ -131,7 +176,7 @@ const FUNCTIONS: Models = {
   'os.scandir Path.iterdir': list('paths'),
   'glob.glob glob.iglob Path.glob': glob(),
   'Path.rglob': glob('**/'),
-  'os.walk': walk,
+  'os.walk Path.walk': walk,
 
   'os.system asyncio.create_subprocess_shell': start('shell', 'printed'),
   'os.popen subprocess.getoutput subprocess.getstatusoutput': start('shell', 'returned'),
@@ -168,6 +213,8 @@ const VALUES: Models = {
   '.buffer': ({ self }) => self,
   'Path.parent': paths.dirname,
   'Path.name': paths.basename,
+  'Path.parents': paths.ancestors,
+  'Path.stem': paths.stem,
   'Path.suffix': paths.extension,
   'Path.path': ({ self }) => self,
   'Path.parts': ({ self }) => splitText(self.value, '/'),

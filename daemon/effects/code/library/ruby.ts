@@ -1,10 +1,10 @@
 import { type Library, library, type Models } from '../runtime.ts';
-import { textOf, unknown } from '../thing.ts';
+import { flatten, listOf, textOf, unknown } from '../thing.ts';
 import { asText, COMMON_METHODS, COMMON_VALUES, decode, sprintf, transformed } from './common.ts';
 import { openDatabase } from './databases.ts';
 import * as env from './environment.ts';
 import * as files from './files.ts';
-import { glob, list } from './listing.ts';
+import { glob, list, pathsBelow } from './listing.ts';
 import * as paths from './paths.ts';
 import { evaluate, start } from './processes.ts';
 import * as http from './requests.ts';
@@ -39,6 +39,7 @@ const FUNCTIONS: Models = {
   'File.extname': paths.extension,
   'File.file? Path.file?': paths.isA('file'),
   'File.directory? Path.directory?': paths.isA('directory'),
+  'File.exist? Dir.exist? Path.exist?': paths.exists,
   'Dir.home': paths.home,
   'Dir.pwd Dir.getwd': paths.currentDirectory,
   'Dir.tmpdir': paths.tempDirectory,
@@ -64,6 +65,12 @@ const FUNCTIONS: Models = {
   'Dir.children Dir.entries Dir.each_child': list('names'),
   'Path.children': list('paths'),
   'Dir.glob Path.glob': glob(),
+  'Pathname.glob': glob('', 'paths'),
+  'Find.find': async ({ runtime, args, each }) => {
+    const found = (await pathsBelow(runtime, flatten(args.filter((arg) => !arg.closure)))).map(textOf);
+    await each(found);
+    return listOf(found);
+  },
 
   'system exec spawn Process.spawn': start('either', 'printed'),
   '`': start('shell', 'returned'),

@@ -1,0 +1,49 @@
+import { HOLE, isExact } from '../../../shell/value.ts';
+import { compilePatterns, wildcard } from '../../files/patterns.ts';
+import type { Model, Runtime } from '../runtime.ts';
+import { textOf, type Thing, unknown } from '../thing.ts';
+
+type Compiled = ReturnType<typeof compilePatterns>;
+
+const MAX_SUBJECT = 4096;
+
+/** A regular expression, given its source and its flags. On its own, Perl and Ruby try it on the current line. */
+export const newPattern: Model = ({ runtime, args: [source = unknown(), flags = textOf('')], options, lookUp }) => {
+  const letters = options.size > 0 ? HOLE : flags.value.text;
+  const pattern = { ...unknown(), name: 'Pattern', pattern: { source: source.value.text, flags: letters } };
+  const line = lookUp('$_');
+  return line ? { ...pattern, truth: found(runtime, pattern, line) } : pattern;
+};
+
+/** Undefined unless the subject is one known line, such as a name, and the pattern one that RE2 has. */
+export function compiledFor(runtime: Runtime, { pattern }: Thing, { value }: Thing, frame: string = '%'): Compiled {
+  const isLine = isExact(value) && value.text.length <= MAX_SUBJECT && !value.text.includes('\n');
+  if (!pattern || !isLine || /[^gimsu]/.test(pattern.flags)) return undefined;
+  const source = frame.replace('%', () => `(?:${pattern.source})`);
+  return runtime.call.scene
+    .state(compiled)
+    .getOrInsertComputed(`${pattern.flags}/${source}`, () =>
+      compilePatterns([source], { dialect: 'perl', ignoreCase: pattern.flags.includes('i') }),
+    );
+}
+
+/** `frame` anchors the pattern, which stands in it as `%`. */
+export function found(runtime: Runtime, pattern: Thing, subject: Thing, frame?: string): boolean | undefined {
+  return compiledFor(runtime, pattern, subject, frame)?.test(subject.value.text);
+}
+
+/** A method of a pattern that takes text, or of text that takes a pattern. */
+export function search(frame?: string): Model {
+  return ({ runtime, self, args: [other = unknown()] }) => {
+    const [pattern, subject] = self.pattern ? [self, other] : [other, self];
+    return { ...unknown(subject), truth: found(runtime, pattern, subject, frame) };
+  };
+}
+
+export function fitsWildcard({ value: name }: Thing, { value: pattern }: Thing): boolean | undefined {
+  return isExact(name) && isExact(pattern) ? wildcard(pattern.text)(name.text) : undefined;
+}
+
+function compiled(): Map<string, Compiled> {
+  return new Map();
+}
