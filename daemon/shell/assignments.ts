@@ -75,7 +75,14 @@ export function bind(
 /** An item whose place can't be known is kept under a hole, and makes every look-up in that array unknown. */
 function keyOf(key: Value, associative: boolean | undefined, state: State): string {
   if (associative) return isExact(key) ? key.text : HOLE;
-  return String(numberOf(key.text, state) ?? HOLE);
+  return String(positionOf(key, state) ?? HOLE);
+}
+
+/** An array's index, counted from 0. zsh counts from 1, and has nothing at 0. */
+export function positionOf({ text }: Value, state: State): number | undefined {
+  const number = numberOf(text, state);
+  if (number === undefined || number < 0 || !state.options.has('zsh')) return number;
+  return number === 0 ? Infinity : number - 1;
 }
 
 function isKeyed(element: Word): boolean {

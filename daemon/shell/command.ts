@@ -4,6 +4,7 @@ import { argumentOf, bind, type Binding, expandAssignment } from './assignments.
 import { findBuiltin } from './builtins/index.ts';
 import { evaluate, evaluateText, isHurried } from './evaluate.ts';
 import { expandWords } from './expand.ts';
+import { importedFunction } from './exported-functions.ts';
 import type { Cursor, Invocation } from './host.ts';
 import { LimitError, MAX_COMMANDS, MAX_NESTING, TOO_DEEP } from './limits.ts';
 import { withRedirections } from './redirect.ts';
@@ -133,7 +134,7 @@ async function dispatch(running: Running): Promise<readonly State[]> {
       evaluateText(literal(`${alias} "$@"`), start, inner, { place: state });
     return withParameters(state, invocation.argv.slice(1), run);
   }
-  const body = state.functions.get(name);
+  const body = state.functions.get(name) ?? importedFunction(state.variables.inherited, name);
   return body ? callFunction(name, body, running) : runBuiltinOrProgram(running);
 }
 

@@ -1,11 +1,12 @@
 import path from 'node:path';
+import { RE2JS } from 're2js';
 import { apply, numberOf } from './arithmetic.ts';
-import { expandPattern, expandText } from './expand.ts';
+import { expandParts, expandPattern, expandText, type Piece } from './expand.ts';
 import type { Cursor } from './host.ts';
 import { compilePattern, matches } from './pattern.ts';
-import { type State, statusOf } from './state.ts';
+import { merge, type State, statusOf } from './state.ts';
 import type { NodeOf } from './syntax.ts';
-import { EMPTY, HOLE, isExact, type Value } from './value.ts';
+import { EMPTY, HOLE, isExact, literal, type Value } from './value.ts';
 
 const NUMERIC: Readonly<Record<string, string>> = {
   '-eq': '==',
@@ -18,12 +19,17 @@ const NUMERIC: Readonly<Record<string, string>> = {
 
 /** Patterns are tried on no longer text than this. */
 const MAX_SUBJECT: number = 4096;
+const MAX_TEST_WORDS: number = 24;
 
 /** One comparison of `[[ ]]`. */
 export async function runTest({ operator, operands }: NodeOf<'test'>, cursor: Cursor): Promise<State[]> {
   const [first = [], second] = operands;
   const left = await expandText(first, cursor);
   if (!second) return unary(operator, left, cursor);
+  if (operator === '=~') {
+    const pieces = await expandParts(second, cursor);
+    return [ended(cursor, cursor.state.options.has('nocasematch') ? undefined : matchesExpression(left, pieces))];
+  }
   if (!/^[=!]?=$/.test(operator))
     return [ended(cursor, binary(left, operator, await expandText(second, cursor), cursor))];
   const match = matchesPattern(left, await expandPattern(second, cursor));
@@ -33,6 +39,16 @@ export async function runTest({ operator, operands }: NodeOf<'test'>, cursor: Cu
 /** The `test` and `[` commands. */
 export async function testArguments(args: readonly Value[], cursor: Cursor): Promise<State[]> {
   const [first = EMPTY, second, third] = args;
+  const joint = ['-o', '-a'].map((word) => args.findIndex(({ text }) => text === word)).find((at) => at > 1) ?? 0;
+  if (joint > 0 && args.length < MAX_TEST_WORDS && !args.some(({ text }) => text === '(')) {
+    const decisive = args[joint]?.text === '-o' ? 'ok' : 'failed';
+    const after: State[] = [];
+    for (const state of await testArguments(args.slice(0, joint), cursor)) {
+      if (state.status === decisive || state.status === 'unknown') after.push({ ...state, status: decisive });
+      if (state.status !== decisive) after.push(...(await testArguments(args.slice(joint + 1), { ...cursor, state })));
+    }
+    return [...merge(after)];
+  }
   if (args.length > 3 || (args.length > 1 && first.text === '!' && second?.text !== '=')) {
     if (first.text !== '!' || args.length > 4) return [ended(cursor, undefined)];
     return (await testArguments(args.slice(1), cursor)).map(negate);
@@ -53,11 +69,30 @@ export function matchesPattern(subject: Value, pattern: Value): boolean | undefi
   return matches(compilePattern(pattern.text), subject.text);
 }
 
+/** `=~`. Escapes that differ between C libraries, and backslashes in brackets, leave it undecided. */
+function matchesExpression(subject: Value, pieces: readonly Piece[]): boolean | undefined {
+  const source = pieces.map(({ kind, value }) => (kind === 'quoted' ? RE2JS.quote(value.text) : value.text)).join('');
+  const isPlain = isExact(literal(source)) && source.length <= MAX_SUBJECT / 4 && !/\\[\w<>]|\[[^\]]*\\/.test(source);
+  if (!isPlain || !isExact(subject) || subject.text.length > MAX_SUBJECT) return undefined;
+  try {
+    return RE2JS.compile(source, RE2JS.DOTALL).test(subject.text);
+  } catch {
+    return undefined;
+  }
+}
+
+async function isLink({ text }: Value, { state, frame }: Cursor): Promise<boolean | undefined> {
+  const entries = await frame.host.list(literal(path.dirname(text)), state);
+  const type = entries?.find(({ name }) => name === path.basename(text))?.type;
+  return type === undefined ? undefined : type === 'symlink';
+}
+
 async function unary(operator: string, operand: Value, cursor: Cursor): Promise<State[]> {
   if (operator === '-n' || operator === '-z') {
     const filled = operand.text.replaceAll(HOLE, '') !== '';
     return [ended(cursor, filled || operand.text === '' ? filled === (operator === '-n') : undefined)];
   }
+  if (operator === '-L' || operator === '-h') return [ended(cursor, await isLink(operand, cursor))];
   if (!['-e', '-f', '-d'].includes(operator)) return [ended(cursor, undefined)];
 
   const { state, frame } = cursor;

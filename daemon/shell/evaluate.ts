@@ -7,10 +7,12 @@ import { LimitError, THOROUGH_COMMANDS, THOROUGH_SCRIPT_COMMANDS } from './limit
 import { parse } from './parse/index.ts';
 import { withRedirections } from './redirect.ts';
 import { merge, outcome, printed, type State, type Status, statusOf, withInput } from './state.ts';
-import { isAssignment, type Node, type NodeOf } from './syntax.ts';
+import { isAssignment, type Node, type NodeOf, type Parsed } from './syntax.ts';
 import { display, EMPTY, isKnown, type Value } from './value.ts';
 
 const MAX_READERS: number = 16;
+/** Not `D`, which adds hidden files, nor those that run code or change the names. */
+const QUALIFIERS = /(?<=\*[\w./-]{0,64})\((?:[N./@]|[oO][nmL]|m[Mwhms]?[-+]?\d+|\[[-\d,]+\]){1,8}\)(?=[\s;)]|$)/g;
 
 /** Evaluates a node in each state that reaches it, and gives the states after it. Nothing is run. */
 export async function evaluate(node: Node, states: readonly State[], frame: Frame): Promise<readonly State[]> {
@@ -48,13 +50,23 @@ export async function evaluateText(
   { place, spans }: { place: Place; spans?: boolean },
 ): Promise<readonly State[]> {
   const { host } = frame;
-  const { root, problem } = await parse(text.text, spans);
+  const { root, problem } = await parseIn(state, text.text, spans);
   if (problem && !host.inScript) {
     if (problem.kind === 'limit') throw new LimitError(problem.message);
     host.report('syntax', `can't be parsed: ${display(problem.message)}`, place);
   }
   const open = state.open || (problem !== undefined && host.inScript) || !isKnown(text);
   return evaluate(root, [open === state.open ? state : { ...state, open }], changed(frame, { source: text }));
+}
+
+/** bash can't parse zsh's glob qualifiers, as in `*.log(N.)`. They pick among the matches, so all are taken. */
+async function parseIn({ options }: State, text: string, spans: boolean | undefined): Promise<Parsed> {
+  const parsed = await parse(text, spans);
+  if (parsed.problem?.kind !== 'syntax' || !options.has('zsh')) return parsed;
+  return parse(
+    text.replace(QUALIFIERS, (found) => ' '.repeat(found.length)),
+    spans,
+  );
 }
 
 /** Evaluates a node in a copy of the shell, of which only the output and the status come back. */

@@ -1,4 +1,6 @@
+import path from 'node:path';
 import { numberOf } from './arithmetic.ts';
+import { positionOf } from './assignments.ts';
 import { BREAK, expandParts, expandPattern, expandText, type Piece, pieceOf } from './expand.ts';
 import type { Cursor } from './host.ts';
 import { compilePattern, matchEnds } from './pattern.ts';
@@ -26,6 +28,14 @@ type Expansion = Parameter & { readonly quoted: boolean };
 const STAND_INS = /^(?:[$!?]|BASHPID|PPID|S?RANDOM|SECONDS|EPOCH\w+|LINENO|E?UID|HOSTNAME|PIPESTATUS)$/;
 const SHELL_OWN = /^(?:[-_]|BASH\w*|ZSH\w*|FUNCNAME|OSTYPE|MACHTYPE|HOSTTYPE|OPT(?:ARG|IND)|COLUMNS|LINES|SHELLOPTS)$/;
 
+/** zsh's `${file:h}` and its kin. */
+const MODIFIERS: ReadonlyMap<string, (text: string) => string> = new Map([
+  ['h', path.dirname],
+  ['t', path.basename],
+  ['r', (text) => text.replace(/\.[^./]*$/, '')],
+  ['e', (text) => /\.([^./]*)$/.exec(text)?.[1] ?? ''],
+]);
+
 /** Patterns are applied to no longer text than this. */
 const MAX_SUBJECT: number = 2048;
 
@@ -33,7 +43,9 @@ const MAX_SUBJECT: number = 2048;
 export async function expandParameter(part: Expansion, cursor: Cursor): Promise<readonly Piece[]> {
   const { name, operator = '', prefix, quoted } = part;
   const index = part.index && (await expandText(part.index, cursor));
-  const spread = ['@', '*'].find((mark) => mark === name || mark === index?.text);
+  const isZshArray =
+    !index && cursor.state.options.has('zsh') && (lookUp(cursor.state.variables, name)?.items.size ?? 0) > 1;
+  const spread = isZshArray ? '*' : ['@', '*'].find((mark) => mark === name || mark === index?.text);
   const found = prefix === '!' ? indirect(name, spread, cursor) : itemsOf(name, spread ? 'all' : index, cursor);
   if (/^:?[-=+?]$/.test(operator)) {
     const fallback = await withDefault(part, found ?? (cursor.state.open ? assumed(name, cursor) : []), cursor);
@@ -67,7 +79,7 @@ function itemsOf(name: string, index: Value | 'all' | undefined, cursor: Cursor)
   }
   const all = [...variable.items.values()];
   if (index === 'all') return all;
-  const number = index && !variable.associative ? numberOf(index.text, cursor.state) : 0;
+  const number = index && !variable.associative ? positionOf(index, cursor.state) : 0;
   if (number === undefined || (index && !isExact(index)) || variable.items.has(HOLE))
     return [all.reduce(either, all[0] ?? UNKNOWN)];
   const item =
@@ -129,6 +141,11 @@ async function operate(
 ): Promise<readonly Value[]> {
   const { operator = '', operands } = part;
   if (/^(?::?[-=+?])?$/.test(operator)) return items;
+  const modifiers = operands.map(([only]) => (only?.kind === 'text' ? MODIFIERS.get(only.text) : undefined));
+  if (operator === ':' && cursor.state.options.has('zsh') && modifiers.every((each) => each !== undefined)) {
+    const modified = (text: string): string => modifiers.reduce((result, modify) => modify(result), text);
+    return items.map((item) => rearranged(derive(isKnown(item) ? modified(item.text) : HOLE, item)));
+  }
   if (operator === ':') return slice(part, items, spread, cursor);
 
   const pattern = await expandPattern(operands[0] ?? [], cursor);

@@ -12,7 +12,9 @@ export const INPUT_BUILTINS: Builtins = {
   mapfile,
   readarray: mapfile,
 
-  getopts: async ([, name], { state }) => {
+  getopts: async ([letters = EMPTY, name], { state }) => {
+    const known = nextOption(letters.text, name?.text ?? '_', state);
+    if (known) return [known];
     const noOptions = state.parameters
       .slice(1)
       .every((parameter) => isKnown(parameter) && !parameter.text.startsWith('-'));
@@ -21,6 +23,20 @@ export const INPUT_BUILTINS: Builtins = {
     return [{ ...chosen, status: 'unknown' }];
   },
 };
+
+/** One step of `getopts`, where the arguments are known and each option stands alone. */
+function nextOption(letters: string, name: string, state: State): State | undefined {
+  const index = Number(valueOf(state.variables, 'OPTIND')?.text ?? 1);
+  if (!(index > 0) || !state.parameters.every(isKnown)) return undefined;
+  const [option = EMPTY, argument] = state.parameters.slice(index);
+  const movedOn = (by: number): State => assign(state, 'OPTIND', derive(String(index + by)));
+  if (!option.text.startsWith('-')) return { ...movedOn(0), status: 'failed' };
+  const letter = option.text.slice(1);
+  const isValued = letters.includes(`${letter}:`);
+  if (!/^\w$/.test(letter) || !letters.includes(letter) || (isValued && !argument)) return undefined;
+  const chosen = assign(movedOn(isValued ? 2 : 1), name, derive(letter));
+  return { ...assign(chosen, 'OPTARG', (isValued && argument) || EMPTY), status: 'ok' };
+}
 
 async function read(args: readonly Value[], { state }: Running): Promise<readonly State[]> {
   const options = parseOptions(args, 'adinNptu');

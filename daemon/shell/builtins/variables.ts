@@ -1,5 +1,6 @@
 import { bind, bindingIn } from '../assignments.ts';
 import type { Running } from '../command.ts';
+import { exportFunctions } from '../exported-functions.ts';
 import { assign, printed, type State, withVariable } from '../state.ts';
 import { concat, isKnown, standIn, UNKNOWN, type Value } from '../value.ts';
 import { listing, lookUp, scalar, UNSET, valueOf, withVariables } from '../variables.ts';
@@ -96,6 +97,8 @@ export function defineAll(state: State, values: ReadonlyMap<string, Value>, expo
 function declaration(kind: { readonly exports?: boolean; readonly local?: boolean }): Builtin {
   return async (args, running) => {
     const { letters, negated, operands } = parseOptions(args);
+    if (letters.includes('f') && (kind.exports || letters.includes('x')) && operands.length > 0)
+      return [{ ...exportFunctions(running.state, operands), status: 'likely' }];
     if (/[fF]/.test(letters)) return [printed(running.state, UNKNOWN, 'unknown')];
     if (operands.length === 0 || letters.includes('p'))
       return [printed(running.state, listAll(running.state, operands), 'likely')];
