@@ -24,6 +24,7 @@ const parsePgrep: Parser = optionParser(`signal= f|full x|exact i|ignore-case v|
   nslist= cgroup= h|help V|version`);
 const parseKillall: Parser = optionParser(`signal|s= r|regexp|m I|ignore-case u|user= o|older-than= y|younger-than=
   n|ns= Z|context= t= l|list h|help V|version`);
+const parseLsof: Parser = optionParser('t c= u= p= s= d= g=');
 const parseGrep: Parser = optionParser('v|invert-match e|regexp= m|max-count= A= B= C=');
 
 export function pgrepChoice(args: readonly Value[]): Choice | undefined {
@@ -74,6 +75,7 @@ export function choicesBehind(scene: Scene, pids: Value): Choice[] {
     const args = words.map((word) => literal(word.replaceAll('…', HOLE)));
     if (name === 'pgrep') return pgrepChoice(args) ?? [];
     if (name === 'pidof') return killallChoice(args.filter(({ text }) => !text.startsWith('-'))) ?? [];
+    if (name === 'lsof') return lsofChoice(args) ?? [];
     if (!isPs(command) || words.some((word) => /^(?:-[a-z]*[pC]|--p?pid)$/.test(word))) return [];
     return psChoice(scene.state(filtersOfPs).filter(({ stdin }) => stdin && sourcesOf(stdin).includes(command)));
   });
@@ -82,6 +84,17 @@ export function choicesBehind(scene: Scene, pids: Value): Choice[] {
 /** The commands whose output this is. */
 export function sourcesOf({ origins }: Value): Command[] {
   return origins.flatMap((origin) => (origin.kind === 'output' ? (origin.run.command ?? []) : []));
+}
+
+/** A port, a file or a pid picks few processes. A user, a program's name or the whole network picks many. */
+function lsofChoice(args: readonly Value[]): Choice | undefined {
+  const options = parseLsof(args);
+  const namesPort = args.some(({ text }) => /^(?!-s)[^:]*:(?!LISTEN|ESTABLISHED)./i.test(text) || text.includes(HOLE));
+  if (!options.has('t') || namesPort || options.has('p') || args.some(({ text }) => text.includes('/')))
+    return undefined;
+  if (options.has('c')) return pgrepChoice(options.values('c'));
+  const namesFile = options.operands.some(({ text }) => !/^(?:tcp|udp|[46])$/i.test(text));
+  return namesFile ? undefined : { ...EVERY_PROCESS, description: 'every process that lsof lists' };
 }
 
 function filtersOfPs(): Call[] {
