@@ -1,4 +1,4 @@
-import { HOLE, UNKNOWN } from '../../shell/value.ts';
+import { HOLE, isExact, UNKNOWN } from '../../shell/value.ts';
 import type { Evaluator } from './evaluate.ts';
 import { callCloud } from './library/clouds.ts';
 import { callOrm } from './library/databases.ts';
@@ -7,7 +7,7 @@ import { foreignModel } from './library/foreign.ts';
 import type { Model, Use } from './runtime.ts';
 import type { Scope } from './scope.ts';
 import type { NodeOf } from './syntax.ts';
-import { listOf, type Thing, unknown } from './thing.ts';
+import { forChoices, listOf, type Thing, unknown } from './thing.ts';
 
 /** Methods and properties that tell something about data without giving it away. */
 const SUMMARY =
@@ -28,9 +28,14 @@ export async function invoke(evaluator: Evaluator, node: NodeOf<'call'>, scope: 
   if (target?.role === 'class') return construct(evaluator, target, given);
 
   const name = self ? self.name && spelled(evaluator, `${self.name}.${method}`) : target?.name;
-  const model = modelOf(evaluator, name) ?? (self && evaluator.library.functions.get(`.${method}`));
+  const modelFor = (object: Thing): Model | undefined =>
+    modelOf(evaluator, name) ?? (self && methodOf(evaluator, object, method));
   const use = useOf(evaluator, scope, self ?? unknown(), given, node);
-  if (model) return (await model(use)) ?? unknown();
+  if (modelFor(use.self)) {
+    return forChoices([use.self, ...use.args], async ([object = use.self, ...args]) => {
+      return (await modelFor(object)?.({ ...use, self: object, args })) ?? unknown();
+    });
+  }
   // In Ruby, a variable or a property looks like a call.
   if (evaluator.runtime.language === 'ruby' && node.args.length === 0 && self?.name !== 'Environment') {
     return self ? propertyOf(evaluator, self, method, scope) : (target ?? unknown());
@@ -90,6 +95,11 @@ function modelOf({ library, runtime }: Evaluator, name: string | undefined): Mod
   if (name === undefined) return undefined;
   const spellings = [name, ...runtime.opened.map((module) => `${module}.${name}`)];
   return spellings.map((spelling) => library.functions.get(spelling)).find(Boolean) ?? foreignModel(name);
+}
+
+function methodOf({ library: { functions } }: Evaluator, self: Thing, method: string): Model | undefined {
+  const type = self.items ? 'List' : isExact(self.value) ? 'Text' : '';
+  return functions.get(`${type}.${method}`) ?? functions.get(`.${method}`);
 }
 
 function spelled({ library }: Evaluator, name: string): string {

@@ -1,13 +1,24 @@
-import { concat, derive, HOLE, isExact, isKnown, literal, UNKNOWN, type Value } from '../../shell/value.ts';
+import { concat, derive, HOLE, isKnown, literal, UNKNOWN, type Value } from '../../shell/value.ts';
 import { invoke, propertyOf, valueNamed } from './calls.ts';
 import { LANGUAGES } from './languages.ts';
-import { isWorthEntering } from './library/listing.ts';
+import { isUnentered, isWorthEntering } from './library/listing.ts';
 import { negated, operate } from './operators.ts';
 import type { Library, Runtime } from './runtime.ts';
 import { Scope } from './scope.ts';
 import { statements } from './statements.ts';
 import { callLibrary, type Entry, group, type Node, type NodeOf, Reader } from './syntax.ts';
-import { either, elementOf, itemsOf, listOf, textOf, type Thing, truthOf, unknown } from './thing.ts';
+import {
+  append,
+  either,
+  elementOf,
+  forChoices,
+  itemsOf,
+  listOf,
+  textOf,
+  type Thing,
+  truthOf,
+  unknown,
+} from './thing.ts';
 import { tokenize } from './tokenize.ts';
 
 /** After this many steps, the rest of each loop is taken in a single pass. */
@@ -21,7 +32,7 @@ export class Evaluator {
   /** The `return`, `break` or `continue` that is under way. */
   private jump: NodeOf<'jump'>['to'] | undefined;
   private returned: Thing | undefined;
-  private yielded: Thing[] | undefined;
+  private yielded: Thing | undefined;
   private readonly active: Set<Node | string> = new Set();
   private recursions: number = 0;
   /** The values that variables had before the innermost stretch of code that may not run. */
@@ -54,11 +65,11 @@ export class Evaluator {
     if (this.steps % 256 === 0) await Promise.resolve();
     switch (node.type) {
       case 'text': {
-        const values: Value[] = [];
+        const parts: Thing[] = [];
         for (const part of node.parts) {
-          values.push(typeof part === 'string' ? this.pasted(part, scope) : (await this.evaluate(part, scope)).value);
+          parts.push(typeof part === 'string' ? { value: this.pasted(part, scope) } : await this.evaluate(part, scope));
         }
-        return textOf(concat(values));
+        return forChoices(parts, async (chosen) => textOf(concat(chosen.map(({ value }) => value))));
       }
       case 'number':
         return { value: literal(node.text), isNumber: true };
@@ -74,7 +85,8 @@ export class Evaluator {
         }
         const object = await this.evaluate(node.object, scope);
         const { value } = await this.evaluate(node.index, scope);
-        if (object.name && object.name !== 'Path' && isKnown(value)) return propertyOf(this, object, value.text, scope);
+        if (object.name && !/^(Path|Match)$/.test(object.name) && isKnown(value))
+          return propertyOf(this, object, value.text, scope);
         return elementOf(object, value.text);
       }
       case 'call':
@@ -85,10 +97,11 @@ export class Evaluator {
         const left = await this.evaluate(node.left, scope);
         if (left.truth === false && /^(&&|and)$/.test(node.operator)) return left;
         if (left.truth === true && /^(\|\||or)$/.test(node.operator)) return left;
-        return operate(this.runtime, node.operator, left, await this.evaluate(node.right, scope));
+        const right = await this.evaluate(node.right, scope);
+        return forChoices([left, right], ([a = left, b = right]) => operate(this.runtime, node.operator, a, b));
       }
       case 'not':
-        return negated(truthOf(this.holds(await this.evaluate(node.operand, scope))));
+        return negated(await this.evaluate(node.operand, scope));
       case 'assign': {
         const value = await this.evaluate(node.value, scope);
         await this.assign(node.target, value, scope, node.declares);
@@ -103,7 +116,7 @@ export class Evaluator {
         return unknown();
       case 'yield': {
         const given = await this.collect([node.entry], scope);
-        this.yielded = listOf((this.yielded ?? []).concat(itemsOf(given))).items;
+        if (this.yielded) append(this.yielded, itemsOf(given));
         return unknown();
       }
       case 'attempt': {
@@ -146,17 +159,18 @@ export class Evaluator {
     const { node, scope: outer } = callee?.closure ?? {};
     if (!node) return unknown();
     const recurs = this.active.has(node);
+    if (recurs && given.items?.some(({ value }) => isUnentered(value.text))) return listOf([]);
     if (recurs && !(await this.descends(given))) return unknown();
     const scope = new Scope(outer);
     await this.bind(node.parameters, given, self, scope);
     const { returned, yielded } = this;
-    this.returned = this.yielded = undefined;
+    [this.returned, this.yielded] = [undefined, node.yields ? listOf([]) : undefined];
     this.active.add(node);
     if (recurs) this.recursions++;
     const last = await this.evaluate(node.body, scope);
     if (recurs) this.recursions--;
     else this.active.delete(node);
-    const result = this.outcome(last);
+    const result = this.yielded ? { ...this.yielded, name: 'Generator' } : (this.returned ?? last);
     [this.returned, this.yielded, this.jump] = [returned, yielded, undefined];
     return result;
   }
@@ -211,6 +225,8 @@ export class Evaluator {
     if (language === 'perl') scope.variables.set('$_', args.length === 1 && args[0] ? args[0] : listOf([...args]));
     if (self) scope.variables.set('this', self);
     for (const { key, value, spread } of parameters) {
+      // Python's `/` takes no argument.
+      if (value.type === 'operator') continue;
       const [target, fallback] = parameterOf(key, value, language === 'python' || language === 'ruby');
       const word = target.type === 'name' ? target.name : '';
       let thing = language === 'python' && /^(self|cls)$/.test(word) ? self : undefined;
@@ -219,10 +235,6 @@ export class Evaluator {
       if (!spread) named.delete(word);
       await this.assign(target, thing ?? (fallback ? await this.evaluate(fallback, scope) : unknown()), scope, true);
     }
-  }
-
-  private outcome(last: Thing): Thing {
-    return this.yielded ? { ...listOf(this.yielded), name: 'Generator' } : (this.returned ?? last);
   }
 
   private async descends({ items = [] }: Thing): Promise<boolean> {
@@ -243,12 +255,6 @@ export class Evaluator {
     return { value: UNKNOWN, entries, role: 'class' };
   }
 
-  /** Whether a condition holds. Text does unless it is empty, which in Ruby it does too; `0` is left open. */
-  private holds({ truth, value }: Thing): boolean | undefined {
-    if (truth !== undefined || !isExact(value) || /^0/.test(value.text)) return truth;
-    return value.text !== '' || this.runtime.language === 'ruby';
-  }
-
   private async block(body: readonly Node[], scope: Scope): Promise<Thing> {
     for (const node of body) {
       if (node.type === 'assign' && node.value.type === 'function') await this.evaluate(node, scope);
@@ -262,7 +268,7 @@ export class Evaluator {
   }
 
   private async branch({ condition, then, otherwise }: NodeOf<'branch'>, scope: Scope): Promise<Thing> {
-    const truth = this.holds(await this.evaluate(condition, scope));
+    const { truth } = await this.evaluate(condition, scope);
     if (truth !== undefined) {
       const taken = truth ? then : otherwise;
       return taken ? this.evaluate(taken, scope) : truthOf(undefined);

@@ -59,6 +59,8 @@ export function expression(reader: Reader, loosest: number = 0): Node {
     const isPythonic = language.name === 'python' && loosest === ASSIGNMENT;
     if (level === undefined || (level < loosest && !isPythonic)) return left;
     reader.at += negated ? 2 : 1;
+    // Python's `f'{name=}'`.
+    if (operator === '=' && !reader.peek()) return left;
     if (operator === '?') {
       const then = expression(reader, ASSIGNMENT);
       left = { type: 'branch', condition: left, then, otherwise: reader.accept(':') && expression(reader, level) };
@@ -99,6 +101,8 @@ export function entries(reader: Reader | undefined): Entry[] {
   const found: Entry[] = [];
   while (reader?.peek()) {
     const start = reader.at;
+    // A place that is left out, as in `[, second]`.
+    if (reader.sees(',') && (start === 0 || reader.peek(-1)?.text === ',')) found.push({ value: NOTHING });
     if (reader.accept(',', ';')) continue;
     found.push(entry(reader));
     if (reader.at === start) reader.next();
@@ -159,6 +163,8 @@ function operand(reader: Reader): Node {
       body: member(reader, name('it'), reader.next()?.text ?? ''),
     };
   }
+  const edit = substitution(reader, name('$_'));
+  if (edit) return edit;
   if (reader.accept('!')) return { type: 'not', operand: operand(reader) };
   if (reader.accept('not')) return { type: 'not', operand: expression(reader, ASSIGNMENT + 4) };
   if (reader.sees('-') && reader.peek(1)?.type === 'number') {
@@ -305,7 +311,8 @@ function postfix(reader: Reader, start: Node): Node {
 function isReturnType(reader: Reader): boolean {
   let ahead = 1;
   while (ahead < 12 && /^(?:\w+|[<>[|,]|>>)$/.test(reader.peek(ahead)?.text ?? '')) ahead++;
-  return ahead > 1 && reader.peek(ahead)?.text === '{' && reader.peek(ahead)?.indent === undefined;
+  const isBlock = /^(try|do)$/.test(reader.peek(1)?.text ?? '');
+  return ahead > 1 && !isBlock && reader.peek(ahead)?.text === '{' && reader.peek(ahead)?.indent === undefined;
 }
 
 /** `split('.').pop()` only picks the last item, as nothing else holds that list. */

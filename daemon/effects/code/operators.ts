@@ -1,8 +1,8 @@
-import { concat, derive, HOLE, isKnown, knownText, type Value } from '../../shell/value.ts';
+import { concat, derive, HOLE, knownText, type Value } from '../../shell/value.ts';
 import { joinPaths, pathOf } from './library/paths.ts';
 import { found } from './library/patterns.ts';
 import type { Runtime } from './runtime.ts';
-import { append, either, itemsOf, listOf, textOf, type Thing, truthOf, unknown } from './thing.ts';
+import { append, either, isText, itemsOf, listOf, textOf, type Thing, truthOf, unknown } from './thing.ts';
 
 export async function operate(runtime: Runtime, operator: string, left: Thing, right: Thing): Promise<Thing> {
   switch (operator) {
@@ -25,12 +25,14 @@ export async function operate(runtime: Runtime, operator: string, left: Thing, r
     case '===':
     case 'eq':
       return truthOf(equal(left, right));
+    case 'is':
+      return truthOf(left.name === 'Match' ? equal(left, right) : undefined);
     case '!=':
     case '!==':
     case 'ne':
       return negated(truthOf(equal(left, right)));
     case '=~':
-      return truthOf(found(runtime, right, left));
+      return { ...unknown(runtime.language === 'perl' ? left : undefined), truth: found(runtime, right, left) };
     case '!~':
       return negated(truthOf(found(runtime, right, left)));
     case '-':
@@ -80,9 +82,6 @@ export function formatted(template: Value, args: readonly Thing[]): Value {
 }
 
 function equal(left: Thing, right: Thing): boolean | undefined {
+  if (left.name === 'Match' && left.truth !== undefined && right.truth !== undefined) return left.truth === right.truth;
   return isText(left) && isText(right) ? left.value.text === right.value.text : undefined;
-}
-
-function isText(thing: Thing): boolean {
-  return isKnown(thing.value) && !thing.isNumber;
 }

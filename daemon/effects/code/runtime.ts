@@ -45,7 +45,10 @@ export interface Use {
 /** Returning nothing means a result that is unknown and carries nothing. */
 export type Model = (use: Use) => Promise<Thing | void> | Thing | void;
 
-/** Models by dotted name, several names apart by spaces. `.name` is a method or property of anything. */
+/**
+ * Models by dotted name, several names apart by spaces. `.name` is a method or property of anything;
+ * `List.name` and `Text.name` are methods of a list or map, and of known text.
+ */
 export type Models = Readonly<Record<string, Model>>;
 
 export interface Library {

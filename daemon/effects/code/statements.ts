@@ -61,7 +61,14 @@ export function keywordConstruct(reader: Reader, word: string): Node | undefined
 }
 
 export function functionRest(reader: Reader, parameters: readonly Entry[], indent: number = reader.indent): Node {
-  return { type: 'function', parameters, body: bodyAfterHeader(reader, indent) };
+  const inner = bodyAfterHeader(reader, indent);
+  return { type: 'function', parameters, body: inner, yields: yields(inner) };
+}
+
+function yields(node: Node | undefined): boolean {
+  if (node?.type === 'block') return node.body.some(yields);
+  if (node?.type === 'branch') return yields(node.then) || yields(node.otherwise);
+  return node?.type === 'loop' || node?.type === 'attempt' ? yields(node.body) : node?.type === 'yield';
 }
 
 function statement(reader: Reader): Node {
@@ -71,9 +78,10 @@ function statement(reader: Reader): Node {
   if (braces) return statements(braces);
   const construct = first?.type === 'word' ? keywordConstruct(reader, first.text) : undefined;
   if (construct) return construct;
+  if (language.name === 'python' && startsArm(reader)) return maybe(reader);
   let node = jump(reader) ?? simpleStatement(reader);
   if (node.type === 'name' && /^(let|var)$/.test(first?.text ?? '') && first?.text !== node.name)
-    node = assign(node, name('undefined'));
+    node = assign(node, { type: 'library', name: 'unassigned*' });
   if (node.type === 'assign' && /^(const|let|var|using|my)$/.test(first?.text ?? ''))
     node = { ...node, declares: true };
   while (language.bareCalls && (language.blocks === 'braces' ? reader.peek() : reader.peekInLine())) {
@@ -85,6 +93,12 @@ function statement(reader: Reader): Node {
       : guarded(reader, modifier, subject, node);
   }
   return node;
+}
+
+/** A `case`, or the `else` of a loop or a `try`. */
+function startsArm(reader: Reader): boolean {
+  const following = reader.peek(1);
+  return reader.sees('else') || (reader.sees('case') && following?.spaced === true && following.type !== 'mark');
 }
 
 function jump(reader: Reader): Node | undefined {
@@ -99,9 +113,9 @@ function jump(reader: Reader): Node | undefined {
 /** Ending the script is taken to end only the function, since a caller may catch it. */
 function exit(reader: Reader): Node | undefined {
   const ahead = [0, 1, 2].map((at) => reader.peek(at)?.text).join(' ');
-  if (!/^(?:(?:raise|throw) \w|(?:sys|process|Deno) \. exit$)/.test(ahead)) return undefined;
-  reader.accept('throw');
-  if (reader.language.name === 'python') reader.accept('raise');
+  if (reader.language.bareCalls || !/^(?:(?:raise|throw) \w|(?:sys|process|Deno) \. exit$)/.test(ahead))
+    return undefined;
+  reader.accept('throw', 'raise');
   return block([expression(reader), { type: 'jump', to: 'return' }]);
 }
 

@@ -15,7 +15,7 @@ export type Node =
   | { readonly type: 'operator'; readonly operator: string; readonly left: Node; readonly right: Node }
   | { readonly type: 'not'; readonly operand: Node }
   | { readonly type: 'assign'; readonly target: Node; readonly value: Node; readonly declares?: boolean }
-  | { readonly type: 'function'; readonly parameters: readonly Entry[]; readonly body: Node }
+  | { readonly type: 'function'; readonly parameters: readonly Entry[]; readonly body: Node; readonly yields?: boolean }
   | { readonly type: 'class'; readonly body: Node }
   /** Python's `global` and `nonlocal`. */
   | { readonly type: 'outer'; readonly names: readonly string[] }

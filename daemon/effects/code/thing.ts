@@ -1,4 +1,4 @@
-import { derive, HOLE, isExact, literal, UNKNOWN, type Value } from '../../shell/value.ts';
+import { derive, HOLE, isExact, isKnown, literal, UNKNOWN, type Value } from '../../shell/value.ts';
 import type { Scope } from './scope.ts';
 import type { NodeOf } from './syntax.ts';
 
@@ -14,7 +14,7 @@ export interface Thing {
   readonly isNumber?: boolean;
   /** The value of one environment variable, and so text: anything else that is unknown may be a list. */
   readonly isVariable?: boolean;
-  /** An environment variable that is not set as far as we know. */
+  /** An environment variable that is not set as far as we know, an item past the end of a list, or a variable with no value yet. */
   readonly isUnset?: boolean;
   /** The first item of a list that is otherwise unknown. */
   readonly first?: Thing;
@@ -23,6 +23,8 @@ export interface Thing {
   readonly native?: (given: Thing) => Promise<Thing>;
   /** One of the script's own classes, or an object of one. Its entries are its methods and fields. */
   readonly role?: 'class' | 'instance';
+  /** What it may be, where that is one of a few. */
+  readonly choices?: readonly Thing[];
   readonly pattern?: { readonly source: string; readonly flags: string };
   /** A list in an order that can't be known, so that any item may be in a part of it. */
   readonly isShuffled?: boolean;
@@ -32,6 +34,7 @@ export interface Thing {
 
 export const MAX_TEXT: number = 1024 * 1024;
 const MAX_ITEMS = 100_000;
+const MAX_CHOICES = 8;
 
 export function textOf(value: Value | string): Thing {
   if (typeof value === 'string') return textOf(literal(value));
@@ -74,17 +77,55 @@ export function elementOf(thing: Thing, key: string): Thing {
   const sequence = thing.items ?? (isExact(thing.value) ? thing.value.text : undefined);
   const item = /^-?\d+$/.test(key) && !thing.isShuffled ? sequence?.at(Number(key)) : undefined;
   if (typeof item === 'string') return textOf(derive(item, thing.value));
-  return item ?? thing.entries?.get(key) ?? (key === '0' ? thing.first : undefined) ?? unknown(thing);
+  const found = item ?? thing.entries?.get(key) ?? (key === '0' ? thing.first : undefined);
+  if (found) return found;
+  const isPastEnd = !thing.entries && Number(key) >= (thing.items?.length ?? NaN) && thing.items?.every(isText);
+  return isPastEnd ? { ...unknown(thing), isUnset: true } : unknown(thing);
 }
 
 /** One or the other, where it can't be known which. */
 export function either(a: Thing, b: Thing): Thing {
   if (a === b || a.truth === false) return b.truth === undefined || a.truth === b.truth ? b : unknown();
-  if (a.name !== undefined && a.name === b.name && a.name !== 'Path') return b;
+  if (a.name !== undefined && a.name === b.name && !/^(Path|Match|Pattern|Glob)$/.test(a.name)) return b;
   if (a.items && b.items) return b;
-  if (a.value.text === b.value.text && a.truth === b.truth)
+  if (a.isUnset && !a.isVariable) return b;
+  if (b.isUnset && !b.isVariable) return a;
+  if (a.value.text === b.value.text && a.truth === b.truth && !a.choices && !b.choices)
     return { ...b, value: derive(b.value.text, a.value, b.value) };
-  return { ...unknown(a, b), name: b.name === 'Path' ? b.name : undefined, sink: b.sink ?? a.sink };
+  return {
+    ...unknown(a, b),
+    name: b.name === 'Path' ? b.name : undefined,
+    sink: b.sink ?? a.sink,
+    choices: choicesOf(a, b),
+  };
+}
+
+/** Follows each choice of the things that have some, unless there are too many ways to combine them. */
+export async function forChoices(
+  things: readonly Thing[],
+  follow: (chosen: Thing[]) => Promise<Thing>,
+): Promise<Thing> {
+  let ways: Thing[][] = [[...things]];
+  for (const [index, { choices }] of things.entries()) {
+    if (choices && ways.length * choices.length <= MAX_CHOICES)
+      ways = ways.flatMap((way) => choices.map((choice) => way.with(index, choice)));
+  }
+  const results: Thing[] = [];
+  for (const way of ways) results.push(await follow(way));
+  return results.reduce((a, b) => (a.truth === false && b.truth !== false ? unknown(a, b) : either(a, b)));
+}
+
+export function isText(thing: Thing): boolean {
+  return isKnown(thing.value) && !thing.isNumber;
+}
+
+/** Blank text is how a result starts out before a loop fills it, and is no choice. */
+function choicesOf(a: Thing, b: Thing): Thing[] | undefined {
+  const choices = [...new Set([...(a.choices ?? [a]), ...(b.choices ?? [b])])];
+  const isPlain = choices.every(
+    ({ items, isNumber, sink, value }) => !items && !isNumber && !sink && /\S/.test(value.text),
+  );
+  return isPlain && choices.length <= MAX_CHOICES && choices.some(isText) ? choices : undefined;
 }
 
 function carried(sources: readonly (Thing | undefined)[]): Value {

@@ -11,7 +11,7 @@ import {
 } from '../../../shell/value.ts';
 import { contains, formatted } from '../operators.ts';
 import type { Model, Models } from '../runtime.ts';
-import { append, elementOf, flatten, itemsOf, listOf, textOf, type Thing, truthOf, unknown } from '../thing.ts';
+import { append, either, elementOf, flatten, itemsOf, listOf, textOf, type Thing, truthOf, unknown } from '../thing.ts';
 import { DATABASE_METHODS, removeDocuments } from './databases.ts';
 import { close } from './files.ts';
 import { compiledFor, found, newPattern, search } from './patterns.ts';
@@ -72,6 +72,16 @@ function changed(change: (text: string) => string): Model {
   return ({ self, args }) => (args.length > 0 ? unknown(self) : textOf(derive(change(self.value.text), self.value)));
 }
 
+function without(change: (text: string, end: string) => string): Model {
+  return ({ self, args: [end = unknown()] }) =>
+    isKnown(end.value) ? textOf(derive(change(self.value.text, end.value.text), self.value)) : unknown(self);
+}
+
+/** Any item may come first, as the order of a listing isn't known. */
+export function firstOf([first = unknown(), ...rest]: readonly Thing[]): Thing {
+  return rest.reduce(either, first);
+}
+
 function hasEnd(test: (text: string, end: string) => boolean): Model {
   return ({ self, args }) => {
     const ends = flatten(args);
@@ -114,9 +124,19 @@ export const sort: Model = ({ self, callback, options }) => {
   return callback || options.size > 0 ? { ...self, isShuffled: true } : { ...self, items };
 };
 
+const reverse: Model = ({ self }) => ({ ...self, items: self.items?.toReversed() });
+
+/** Ruby's methods of the same names leave the list as it is. */
+function inPlace(reorder: Model): Model {
+  return async (use) => {
+    const result = await reorder(use);
+    return use.runtime.language === 'ruby' ? result : Object.assign(use.self, result);
+  };
+}
+
 const insert: Model = ({ self, args: [at, ...added] }) => {
   self.items?.splice(at?.isNumber ? Number(at.value.text) : 0, 0, ...added);
-  if (self.items) self.value = unknown(self, ...added).value;
+  self.value = unknown(self, ...added).value;
 };
 
 /** `test` is also how a test is declared. */
@@ -167,11 +187,13 @@ export const COMMON_METHODS: Models = {
   '.read .text .toString .to_s .to_str .decode .encode .as_posix .to_a .freeze': ({ self }) =>
     self.items ? self : textOf(self.value),
   '.copy .dup .to_h .to_hash': same,
-  '.sort .toSorted .sort_by': sort,
-  '.reverse .toReversed': ({ self }) => (self.items ? { ...self, items: self.items.toReversed() } : unknown(self)),
+  '.toSorted .sort_by': sort,
+  '.sort': inPlace(sort),
+  'List.toReversed': reverse,
+  'List.reverse': inPlace(reverse),
   RegExp: newPattern,
   '.test .match?': test,
-  '.match': search(),
+  '.match Pattern.exec': search(),
   '.strip .rstrip .trim .trimEnd .chomp': changed((text) => text.trim()),
   '.lower .toLowerCase .downcase': changed((text) => text.toLowerCase()),
   '.upper .toUpperCase .upcase': changed((text) => text.toUpperCase()),
@@ -189,7 +211,7 @@ export const COMMON_METHODS: Models = {
   '.slice': slice,
   '.substring .substr': (use) => (use.args[0]?.value.text === '0' ? slice(use) : unknown(use.self)),
   '.append .push .add .unshift': ({ self, args }) => append(self, args),
-  '.insert': insert,
+  'List.insert': insert,
   '.extend': ({ self, args }) => append(self, args.flatMap(itemsOf)),
   '.remove': removeDocuments,
   '.get .fetch .at': ({ self, args: [key = unknown()] }) => elementOf(self, key.value.text),
@@ -199,11 +221,39 @@ export const COMMON_METHODS: Models = {
   '.items .entries': ({ self }) => pairsOf(self),
   '.forEach .map .flatMap .each .each_line .each_pair .each_with_index .flat_map .collect': visit,
   '.filter .select': filter(true),
+  'List.find List.detect': async (use) => firstOf(itemsOf((await filter(true)(use)) ?? unknown())),
+  'List.reduce': async ({ self, args: [callback, start], apply }) => {
+    const [first = unknown(), ...rest] = [...(start ? [start] : []), ...itemsOf(self)];
+    let result = first;
+    for (const item of rest) result = await apply(callback, [result, item]);
+    return result;
+  },
+  'List.update': ({ self, args: [other], options }) => {
+    if (other?.items) append(self, other.items);
+    const entries = new Map([...(self.entries ?? []), ...(other?.entries ?? []), ...options]);
+    Object.assign(self, {
+      value: unknown(self, other, ...options.values()).value,
+      entries: entries.size > 0 ? entries : undefined,
+    });
+  },
+  'Text.removeprefix Text.delete_prefix': without((text, end) =>
+    text.startsWith(end) ? text.slice(end.length) : text,
+  ),
+  'Text.removesuffix Text.delete_suffix': without((text, end) =>
+    end && text.endsWith(end) ? text.slice(0, -end.length) : text,
+  ),
+  'Text.rsplit': ({ self, args: [separator = unknown(), limit] }) => {
+    const at =
+      limit?.value.text === '1' && isKnown(separator.value) ? self.value.text.lastIndexOf(separator.value.text) : NaN;
+    if (!(at >= 0)) return at < 0 ? listOf([self]) : unknown(self);
+    const pieces = [self.value.text.slice(0, at), self.value.text.slice(at + separator.value.text.length)];
+    return listOf(pieces.map((piece) => textOf(derive(piece, self.value))));
+  },
   '.reject': filter(false),
-  '.grep': ({ runtime, self, args: [pattern = unknown()] }) =>
+  'List.grep': ({ runtime, self, args: [pattern = unknown()] }) =>
     listOf(itemsOf(self).filter((item) => found(runtime, pattern, item) !== false)),
-  '.some .any?': async (use) => quantified(true, await use.each(itemsOf(use.self))),
-  '.every .all?': async (use) => quantified(false, await use.each(itemsOf(use.self))),
+  'List.some List.any?': async (use) => quantified(true, await use.each(itemsOf(use.self))),
+  'List.every List.all?': async (use) => quantified(false, await use.each(itemsOf(use.self))),
   '.then': (use) => use.apply(use.args[0], [use.self]),
   '.catch .finally': async (use) => {
     await use.apply(use.callback, [unknown()]);

@@ -2,7 +2,7 @@ import path from 'node:path';
 import { derive, HOLE, literal, UNKNOWN } from '../../../shell/value.ts';
 import { fetchUrl } from '../../network.ts';
 import { type Library, library, type Model, type Models } from '../runtime.ts';
-import { either, elementOf, textOf, type Thing, unknown } from '../thing.ts';
+import { either, elementOf, isText, listOf, textOf, type Thing, unknown } from '../thing.ts';
 import {
   asList,
   asText,
@@ -80,7 +80,11 @@ const FUNCTIONS: Models = {
   'Object.keys': ({ args: [map = unknown()] }) => keysOf(map),
   'Object.values': ({ args: [map = unknown()] }) => valuesOf(map),
   'Object.entries': ({ args: [map = unknown()] }) => pairsOf(map),
-  'JSON.parse JSON.stringify util.inspect util.format util.styleText util.stripVTControlCharacters util.parseEnv structuredClone btoa encodeURIComponent URLSearchParams Object.fromEntries Object.assign Buffer.concat dotenv.parse Blob':
+  'JSON.stringify': (use) => {
+    const [given = unknown()] = use.args;
+    return isText(given) ? textOf(derive(JSON.stringify(given.value.text), given.value)) : transformed(use);
+  },
+  'JSON.parse util.inspect util.format util.styleText util.stripVTControlCharacters util.parseEnv structuredClone btoa encodeURIComponent URLSearchParams Object.fromEntries Object.assign Buffer.concat dotenv.parse Blob':
     transformed,
   'Buffer.from Buffer': bufferFrom,
   atob: decode('base64', 'base64'),
@@ -101,6 +105,12 @@ const FUNCTIONS: Models = {
   'path.dirname': paths.dirname,
   'path.basename': paths.basename,
   'path.extname': paths.extension,
+  'path.parse': async (use) => {
+    const parts = new Map<string, Thing>();
+    const models = { dir: paths.dirname, base: paths.basename, name: paths.stem, ext: paths.extension };
+    for (const [key, model] of Object.entries(models)) parts.set(key, (await model(use)) ?? unknown());
+    return listOf([], parts);
+  },
   'path.relative': ({ runtime, args: [from, to] }) => textOf(paths.relative(runtime, from, to)),
   'fs.exists fs.pathExists Path.exists': paths.exists,
   'os.homedir': async (use) => textOf(((await paths.home(use)) ?? unknown()).value),
@@ -132,9 +142,15 @@ const FUNCTIONS: Models = {
   'fs.mkdir': files.makeDirectory,
   'fs.chmod': files.changeMode,
   'fs.readdir': list('names'),
+  'Deno.readDir fs.opendir': list('paths'),
+  'Bun.Glob bun.Glob': ({ args: [pattern = unknown()] }) => ({ ...pattern, name: 'Glob' }),
+  'Glob.scan': (use) => {
+    const cwd = use.args[0]?.entries ? undefined : use.args[0];
+    return glob()({ ...use, args: [use.self], options: cwd ? new Map([['cwd', cwd]]) : use.options });
+  },
   'fs.glob glob glob.sync glob.glob fast-glob fast-glob.sync': glob(),
 
-  'child_process.exec Bun.$ bun.$ $ zx.$ execa.$ execa.execaCommand shelljs.exec': start('shell', 'returned'),
+  'child_process.exec Bun.$ bun.$ zx.$ execa.$ execa.execaCommand shelljs.exec': start('shell', 'returned'),
   'child_process.spawn child_process.execFile execa execa.execa Bun.spawn': start('argv', 'returned'),
   'Deno.Command': (use) =>
     start(
@@ -156,6 +172,7 @@ const VALUES: Models = {
   ...COMMON_VALUES,
   'process.env Bun.env': env.environment,
   'process.argv': env.scriptArguments(({ argv }) => (argv[0]?.text === '-e' ? 1 : 2)),
+  'unassigned*': () => ({ ...unknown(), isUnset: true }),
   'process.execPath': () => textOf('node'),
   'process.stdin': env.standardInput,
   'process.stdout': files.standardOutput,

@@ -9,7 +9,9 @@ import { joinPaths, pathArguments, pathOf } from './paths.ts';
 /** Without one of these words a script gains nothing from a walk of the project, which is slow. */
 const WORTH_A_WALK =
   /print\(.{0,40}read|remove|unlink|\brm|delete|truncate|rename|move|system|subprocess|exec|spawn|\.env|\.pem|\.key/i;
-const UNENTERED = /(^|\/)(node_modules|\.git|\.?venv)$/;
+
+/** A walk leaves these out. */
+export const isUnentered = (directory: string): boolean => /(^|\/)(node_modules|\.git|\.?venv)$/.test(directory);
 
 /** A directory's entries, as bare names or as path objects. */
 export function list(as: 'names' | 'paths'): Model {
@@ -55,7 +57,7 @@ export async function pathsBelow(runtime: Runtime, roots: readonly Value[]): Pro
 
 /** Whether to follow a function that calls itself on this path. */
 export async function isWorthEntering(runtime: Runtime, directory: Value): Promise<boolean> {
-  if (!knownText(directory) || UNENTERED.test(directory.text) || !WORTH_A_WALK.test(runtime.source)) return false;
+  if (!knownText(directory) || !WORTH_A_WALK.test(runtime.source)) return false;
   return (await runtime.call.files.type(placed(runtime, directory))) === 'directory';
 }
 
@@ -100,7 +102,7 @@ async function entriesBelow(runtime: Runtime, base: Value, depth: number): Promi
   const real = await files.resolve(directory);
   const inProject = `${real}/`.startsWith(`${scene.project}/`);
   if (real === undefined || (depth > 2 && inProject && !WORTH_A_WALK.test(runtime.source))) return undefined;
-  const enter = ({ relative }: TreeEntry): boolean => relative.split('/').length < depth && !UNENTERED.test(relative);
+  const enter = ({ relative }: TreeEntry): boolean => relative.split('/').length < depth && !isUnentered(relative);
   return (await files.walk(directory, enter)).entries;
 }
 

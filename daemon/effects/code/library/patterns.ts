@@ -1,4 +1,4 @@
-import { HOLE, isExact } from '../../../shell/value.ts';
+import { isExact } from '../../../shell/value.ts';
 import { compilePatterns, wildcard } from '../../files/patterns.ts';
 import type { Model, Runtime } from '../runtime.ts';
 import { textOf, type Thing, unknown } from '../thing.ts';
@@ -9,10 +9,10 @@ const MAX_SUBJECT = 4096;
 
 /** A regular expression, given its source and its flags. On its own, Perl and Ruby try it on the current line. */
 export const newPattern: Model = ({ runtime, args: [source = unknown(), flags = textOf('')], options, lookUp }) => {
-  const letters = options.size > 0 ? HOLE : flags.value.text;
+  const letters = (options.get('flags') ?? flags).value.text;
   const pattern = { ...unknown(), name: 'Pattern', pattern: { source: source.value.text, flags: letters } };
   const line = lookUp('$_');
-  return line ? { ...pattern, truth: found(runtime, pattern, line) } : pattern;
+  return line ? { ...pattern, ...unknown(line), truth: found(runtime, pattern, line) } : pattern;
 };
 
 /** Undefined unless the subject is one known line, such as a name, and the pattern one that RE2 has. */
@@ -36,7 +36,7 @@ export function found(runtime: Runtime, pattern: Thing, subject: Thing, frame?: 
 export function search(frame?: string): Model {
   return ({ runtime, self, args: [other = unknown()] }) => {
     const [pattern, subject] = self.pattern ? [self, other] : [other, self];
-    return { ...unknown(subject), truth: found(runtime, pattern, subject, frame) };
+    return { ...unknown(subject), name: 'Match', truth: found(runtime, pattern, subject, frame) };
   };
 }
 

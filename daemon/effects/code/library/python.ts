@@ -1,7 +1,8 @@
 import path from 'node:path';
-import { HOLE, isKnown } from '../../../shell/value.ts';
+import { concat, derive, HOLE, isKnown } from '../../../shell/value.ts';
+import { singleQuoted } from '../../../text.ts';
 import { type Library, library, type Model, type Models } from '../runtime.ts';
-import { elementOf, itemsOf, listOf, textOf, truthOf, unknown } from '../thing.ts';
+import { elementOf, flatten, itemsOf, listOf, textOf, truthOf, unknown } from '../thing.ts';
 import {
   asList,
   asMap,
@@ -11,6 +12,7 @@ import {
   decode,
   filter,
   firstArgument,
+  firstOf,
   quantified,
   sort,
   splitText,
@@ -79,6 +81,7 @@ const FUNCTIONS: Models = {
   'compile sqlalchemy.text textwrap.dedent os.fspath os.path.normpath shlex.quote': firstArgument,
   dict: asMap,
   with: ({ args: [manager = unknown()] }) => (manager.name === 'Generator' ? elementOf(manager, '0') : manager),
+  next: ({ args: [items = unknown()] }) => (items.items?.length ? firstOf(items.items) : unknown(items)),
   int: asNumber,
   'argparse.ArgumentParser': argumentParser,
   zip,
@@ -123,15 +126,28 @@ const FUNCTIONS: Models = {
     const base = isKnown(value) ? value.text.slice(0, value.text.length - extension.value.text.length) : HOLE;
     return listOf([textOf(base), extension]);
   },
-  'shlex.split': ({ args: [text = unknown()] }) => splitText(text.value, undefined),
-  'repr format next json.load json.loads yaml.load yaml.safe_load tomllib.load tomllib.loads csv.reader pprint.pformat base64.b64encode base64.urlsafe_b64encode binascii.hexlify urllib.parse.quote urllib.parse.urlencode re.sub re.findall re.split zlib.compress gzip.compress':
+  'shlex.split': ({ args: [text = unknown()] }) => {
+    const words = isKnown(text.value) ? text.value.text.match(/(?:"[^"]*"|'[^']*'|\S)+/g) : undefined;
+    return words
+      ? listOf(words.map((word) => textOf(derive(word.replace(/"([^"]*)"|'([^']*)'/g, '$1$2'), text.value))))
+      : unknown(text);
+  },
+  'shlex.join': ({ args }) =>
+    textOf(
+      concat(
+        flatten(args).map((word) => derive(singleQuoted(word.text), word)),
+        ' ',
+      ),
+    ),
+  'repr format vars json.load json.loads yaml.load yaml.safe_load tomllib.load tomllib.loads csv.reader pprint.pformat base64.b64encode base64.urlsafe_b64encode binascii.hexlify urllib.parse.quote urllib.parse.urlencode re.sub re.findall re.split zlib.compress gzip.compress':
     transformed,
   'base64.b64decode base64.urlsafe_b64decode base64.decodebytes binascii.a2b_base64': decode('base64', 'base64'),
   'bytes.fromhex binascii.unhexlify': decode('hex', 'hex'),
   'codecs.decode zlib.decompress marshal.loads base64.b32decode base64.b85decode': decode('a codec'),
 
   'print pprint.pprint pprint.pp rich.print': files.print(' ', '\n'),
-  'sys.exit exit logging.info logging.warning logging.error': files.printError,
+  'sys.exit exit logging.info logging.warning logging.error logging.getLogger().info logging.getLogger().warning logging.getLogger().error':
+    files.printError,
   'json.dump json.dumps yaml.dump yaml.safe_dump pickle.dump shutil.copyfileobj': files.dump,
   input: env.standardInput,
 
@@ -206,6 +222,7 @@ const VALUES: Models = {
   'sys.argv': env.scriptArguments(() => 1),
   __file__: ({ runtime }) => textOf(runtime.argv[0] ?? HOLE),
   'sys.executable': () => textOf('python3'),
+  're.I re.IGNORECASE': () => textOf('i'),
   'os.sep': () => textOf('/'),
   'sys.stdin': env.standardInput,
   'sys.stdout': files.standardOutput,

@@ -89,7 +89,7 @@ export function sourcesOf({ origins }: Value): Command[] {
 /** A port, a file or a pid picks few processes. A user, a program's name or the whole network picks many. */
 function lsofChoice(args: readonly Value[]): Choice | undefined {
   const options = parseLsof(args);
-  const namesPort = args.some(({ text }) => /^(?!-s)[^:]*:(?!LISTEN|ESTABLISHED)./i.test(text) || text.includes(HOLE));
+  const namesPort = args.some(({ text }) => /^(?!-s)[^:]*:(?!LISTEN|ESTABLISHED)/i.test(text) || text.includes(HOLE));
   if (!options.has('t') || namesPort || options.has('p') || args.some(({ text }) => text.includes('/')))
     return undefined;
   if (options.has('c')) return pgrepChoice(options.values('c'));
