@@ -1,12 +1,13 @@
 import path from 'node:path';
 import { RE2JS } from 're2js';
 import { apply, numberOf } from './arithmetic.ts';
+import { arrayOf, bind } from './assignments.ts';
 import { expandParts, expandPattern, expandText, type Piece } from './expand.ts';
 import type { Cursor } from './host.ts';
 import { compilePattern, matches } from './pattern.ts';
 import { merge, type State, statusOf } from './state.ts';
 import type { NodeOf } from './syntax.ts';
-import { EMPTY, HOLE, isExact, literal, type Value } from './value.ts';
+import { derive, EMPTY, HOLE, isExact, literal, rearranged, type Value } from './value.ts';
 
 const NUMERIC: Readonly<Record<string, string>> = {
   '-eq': '==',
@@ -19,6 +20,8 @@ const NUMERIC: Readonly<Record<string, string>> = {
 
 /** Patterns are tried on no longer text than this. */
 const MAX_SUBJECT: number = 4096;
+const MAX_EXPRESSION: number = 1024;
+const MAX_GROUPS: number = 9;
 const MAX_TEST_WORDS: number = 24;
 
 /** One comparison of `[[ ]]`. */
@@ -26,10 +29,7 @@ export async function runTest({ operator, operands }: NodeOf<'test'>, cursor: Cu
   const [first = [], second] = operands;
   const left = await expandText(first, cursor);
   if (!second) return unary(operator, left, cursor);
-  if (operator === '=~') {
-    const pieces = await expandParts(second, cursor);
-    return [ended(cursor, cursor.state.options.has('nocasematch') ? undefined : matchesExpression(left, pieces))];
-  }
+  if (operator === '=~') return [matchExpression(left, await expandParts(second, cursor), cursor)];
   if (!/^[=!]?=$/.test(operator))
     return [ended(cursor, binary(left, operator, await expandText(second, cursor), cursor))];
   const match = matchesPattern(left, await expandPattern(second, cursor));
@@ -39,7 +39,9 @@ export async function runTest({ operator, operands }: NodeOf<'test'>, cursor: Cu
 /** The `test` and `[` commands. */
 export async function testArguments(args: readonly Value[], cursor: Cursor): Promise<State[]> {
   const [first = EMPTY, second, third] = args;
-  const joint = ['-o', '-a'].map((word) => args.findIndex(({ text }) => text === word)).find((at) => at > 1) ?? 0;
+  const joinsAt = (word: string): number =>
+    args.findIndex(({ text }, at) => text === word && !/^[=!]?=$/.test(args[at - 1]?.text ?? ''));
+  const joint = args.length > 4 ? (['-o', '-a'].map(joinsAt).find((at) => at > 1) ?? 0) : 0;
   if (joint > 0 && args.length < MAX_TEST_WORDS && !args.some(({ text }) => text === '(')) {
     const decisive = args[joint]?.text === '-o' ? 'ok' : 'failed';
     const after: State[] = [];
@@ -69,13 +71,26 @@ export function matchesPattern(subject: Value, pattern: Value): boolean | undefi
   return matches(compilePattern(pattern.text), subject.text);
 }
 
-/** `=~`. Escapes that differ between C libraries, and backslashes in brackets, leave it undecided. */
-function matchesExpression(subject: Value, pieces: readonly Piece[]): boolean | undefined {
+/** `=~`, which leaves its groups in `BASH_REMATCH`. */
+function matchExpression(subject: Value, pieces: readonly Piece[], { state }: Cursor): State {
   const source = pieces.map(({ kind, value }) => (kind === 'quoted' ? RE2JS.quote(value.text) : value.text)).join('');
-  const isPlain = isExact(literal(source)) && source.length <= MAX_SUBJECT / 4 && !/\\[\w<>]|\[[^\]]*\\/.test(source);
-  if (!isPlain || !isExact(subject) || subject.text.length > MAX_SUBJECT) return undefined;
+  const isDecided = isExact(subject) && subject.text.length <= MAX_SUBJECT && !state.options.has('nocasematch');
+  const matcher = isDecided ? compileExpression(source)?.matcher(subject.text) : undefined;
+  if (matcher?.find() === false) return { ...bind(state, arrayOf('BASH_REMATCH', [])), status: 'failed' };
+  // What comes before the `=` in a line of settings is only a name.
+  const isName = (group: number): boolean => group === 1 && /^\^\([^().]*\)=/.test(source);
+  const groups = Array.from({ length: (matcher?.groupCount() ?? MAX_GROUPS) + 1 }, (_, group) =>
+    rearranged(derive(matcher ? (matcher.group(group) ?? '') : HOLE, isName(group) ? undefined : subject)),
+  );
+  return { ...bind(state, arrayOf('BASH_REMATCH', groups)), status: matcher ? 'ok' : 'unknown' };
+}
+
+/** Undefined for escapes that differ between C libraries, and for a backslash in brackets. */
+function compileExpression(source: string): RE2JS | undefined {
+  if (!isExact(literal(source)) || source.length > MAX_EXPRESSION || /\\[\w<>]|\[[^\]]*\\/.test(source))
+    return undefined;
   try {
-    return RE2JS.compile(source, RE2JS.DOTALL).test(subject.text);
+    return RE2JS.compile(source, RE2JS.DOTALL | RE2JS.LONGEST_MATCH);
   } catch {
     return undefined;
   }
