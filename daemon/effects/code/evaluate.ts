@@ -25,6 +25,7 @@ import { tokenize } from './tokenize.ts';
 const LOOP_STEPS = 60_000;
 const MAX_STEPS = 600_000;
 const MAX_DEPTH = 32;
+const MAX_CALLS = 64;
 
 /** Follows a script's values without running it. Where a condition can't be decided, both ways are taken. */
 export class Evaluator {
@@ -33,8 +34,8 @@ export class Evaluator {
   private jump: NodeOf<'jump'>['to'] | undefined;
   private returned: Thing | undefined;
   private yielded: Thing | undefined;
-  private readonly active: Set<Node | string> = new Set();
-  private recursions: number = 0;
+  private readonly active: Set<object | string> = new Set();
+  private calls: number = 0;
   /** The values that variables had before the innermost stretch of code that may not run. */
   private overwritten: [Scope, string, Thing][] | undefined;
   readonly runtime: Runtime;
@@ -156,20 +157,21 @@ export class Evaluator {
 
   /** Calls one of the script's own functions, as a method if `self` is given. Recursion is followed only down a tree of files. */
   async apply(callee: Thing | undefined, given: Thing, self?: Thing): Promise<Thing> {
-    const { node, scope: outer } = callee?.closure ?? {};
-    if (!node) return unknown();
-    const recurs = this.active.has(node);
+    const closure = callee?.closure;
+    if (!closure || this.calls >= MAX_CALLS) return unknown();
+    const { node, scope: outer } = closure;
+    const recurs = this.active.has(closure);
     if (recurs && given.items?.some(({ value }) => isUnentered(value.text))) return listOf([]);
     if (recurs && !(await this.descends(given))) return unknown();
     const scope = new Scope(outer);
     await this.bind(node.parameters, given, self, scope);
     const { returned, yielded } = this;
     [this.returned, this.yielded] = [undefined, node.yields ? listOf([]) : undefined];
-    this.active.add(node);
-    if (recurs) this.recursions++;
+    this.active.add(closure);
+    this.calls++;
     const last = await this.evaluate(node.body, scope);
-    if (recurs) this.recursions--;
-    else this.active.delete(node);
+    this.calls--;
+    if (!recurs) this.active.delete(closure);
     const result = this.yielded ? { ...this.yielded, name: 'Generator' } : (this.returned ?? last);
     [this.returned, this.yielded, this.jump] = [returned, yielded, undefined];
     return result;
@@ -238,7 +240,7 @@ export class Evaluator {
   }
 
   private async descends({ items = [] }: Thing): Promise<boolean> {
-    if (this.recursions >= MAX_DEPTH || this.steps > LOOP_STEPS) return false;
+    if (this.steps > LOOP_STEPS) return false;
     for (const { value } of items) if (await isWorthEntering(this.runtime, value)) return true;
     return false;
   }

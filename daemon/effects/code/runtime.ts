@@ -32,14 +32,18 @@ export interface Use {
   readonly options: ReadonlyMap<string, Thing>;
   /** The last function among the arguments. */
   readonly callback: Thing | undefined;
-  apply(callback: Thing | undefined, args: readonly Thing[], named?: ReadonlyMap<string, Thing>): Promise<Thing>;
+  readonly apply: (
+    callback: Thing | undefined,
+    args: readonly Thing[],
+    named?: ReadonlyMap<string, Thing>,
+  ) => Promise<Thing>;
   /** Calls the callback for each item, within the budget for loops. */
-  each(items: readonly Thing[]): Promise<Thing[]>;
+  readonly each: (items: readonly Thing[]) => Promise<Thing[]>;
   /** Runs text as code of the same language. */
-  evaluate(code: Value): Promise<Thing>;
-  lookUp(variable: string): Thing | undefined;
+  readonly evaluate: (code: Value) => Promise<Thing>;
+  readonly lookUp: (variable: string) => Thing | undefined;
   /** Assigns to the variable that was given as the first argument. */
-  assignFirst(thing: Thing): Promise<void>;
+  readonly assignFirst: (thing: Thing) => Promise<void>;
 }
 
 /** Returning nothing means a result that is unknown and carries nothing. */

@@ -173,6 +173,9 @@ const visit: Model = async (use) => {
   return listOf(await use.each(itemsOf(overPairs ? pairsOf(use.self) : use.self)));
 };
 
+const flat = (list: Thing): Thing =>
+  listOf(itemsOf(list).flatMap((item) => (item.entries ? [item] : (item.items ?? [item]))));
+
 export function filter(keeps: boolean): Model {
   return async (use) => {
     const items = itemsOf(use.self);
@@ -219,7 +222,9 @@ export const COMMON_METHODS: Models = {
   '.keys': ({ self }) => keysOf(self),
   '.values': ({ self }) => valuesOf(self),
   '.items .entries': ({ self }) => pairsOf(self),
-  '.forEach .map .flatMap .each .each_line .each_pair .each_with_index .flat_map .collect': visit,
+  '.forEach .map .each .each_line .each_pair .each_with_index .collect': visit,
+  '.flatMap .flat_map': async (use) => flat((await visit(use)) ?? unknown()),
+  'List.flat List.flatten': ({ self }) => flat(self),
   '.filter .select': filter(true),
   'List.find List.detect': async (use) => firstOf(itemsOf((await filter(true)(use)) ?? unknown())),
   'List.reduce': async ({ self, args: [callback, start], apply }) => {

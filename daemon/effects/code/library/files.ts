@@ -1,7 +1,9 @@
 import { concat, derive, EMPTY, HOLE, isKnown, literal, UNKNOWN, type Value } from '../../../shell/value.ts';
+import type { TreeEntry } from '../../files/files.ts';
+import { wildcard } from '../../files/patterns.ts';
 import { fetchUrl } from '../../network.ts';
 import { type Model, placed, type Runtime, type Use } from '../runtime.ts';
-import { flatten, textOf, type Thing, unknown } from '../thing.ts';
+import { flatten, listOf, textOf, type Thing, unknown } from '../thing.ts';
 import { joinPaths, pathArguments } from './paths.ts';
 
 const STDIN = /^(0|\/dev\/stdin|php:\/\/stdin)$/;
@@ -117,8 +119,22 @@ export function remove(reach: 'file' | 'tree' | 'option', takes: 'one' | 'many' 
 
 export const move: Model = (use) => withPair(use, (from, to) => use.runtime.call.files.move(from, to));
 export const link: Model = (use) => withPair(use, (from, to) => use.runtime.call.files.link(from, to));
-export const copy: Model = (use) =>
-  withPair(use, (from, to) => use.runtime.call.files.copy(from, to, { recursive: true }));
+export const copy: Model = (use) => {
+  const ignore = use.options.get('ignore');
+  const tests =
+    ignore?.name === 'Ignored'
+      ? flatten([ignore])
+          .filter(isKnown)
+          .map(({ text }) => wildcard(text))
+      : [];
+  const skip = ({ relative }: TreeEntry): boolean =>
+    relative.split('/').some((name) => tests.some((test) => test(name)));
+  return withPair(use, (from, to) =>
+    use.runtime.call.files.copy(from, to, { recursive: true, skip: tests.length > 0 ? skip : undefined }),
+  );
+};
+
+export const ignoredNames: Model = ({ args }) => ({ ...listOf([...args]), name: 'Ignored' });
 
 export const truncate: Model = async (use) => {
   const [file = unknown(), size] = pathArguments(use);

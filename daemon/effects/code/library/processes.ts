@@ -1,7 +1,7 @@
 import { concat, HOLE, literal, UNKNOWN, type Value } from '../../../shell/value.ts';
 import type { Launch } from '../../program.ts';
 import { type Model, placed, type Runtime, type Use } from '../runtime.ts';
-import { flatten, textOf, type Thing, unknown } from '../thing.ts';
+import { flatten, listOf, textOf, type Thing, unknown } from '../thing.ts';
 
 /**
  * How a function takes its command: as shell text, as a program with its arguments, or either way, where a single
@@ -62,6 +62,26 @@ export const asNumber: Model = ({ args: [text = unknown()] }) => ({
     origins: text.value.origins.filter((origin) => origin.kind === 'output' && LISTS_PIDS.test(origin.run.resource)),
   },
 });
+
+/**
+ * A few programs stand for all that run. A script that would also kill the first, which no name picks, chooses by
+ * something else, such as a port.
+ */
+export const everyProcess: Model = ({ runtime }) => {
+  let picksByName = true;
+  const method = (native: Thing['native']): Thing => ({ ...unknown(), native });
+  const processes = ['unnamed', 'node', 'python', 'python3', 'java', 'chrome'].map((name, index) => {
+    const info = Object.entries({ name: textOf(name), cmdline: listOf([textOf(name)]) });
+    const stop = method(async () => {
+      picksByName &&= index > 0;
+      if (picksByName) await runtime.call.run([literal('killall'), literal(name)]);
+      return unknown();
+    });
+    const getters = info.map(([key, thing]) => [key, method(async () => thing)] as const);
+    return listOf([], new Map([...getters, ['info', listOf([], new Map(info))], ['kill', stop], ['terminate', stop]]));
+  });
+  return listOf(processes);
+};
 
 export const importModule: Model = ({ args: [module] }): Thing => ({ value: UNKNOWN, name: module?.value.text });
 

@@ -26,7 +26,7 @@ import * as files from './files.ts';
 import { glob, list, walk } from './listing.ts';
 import * as paths from './paths.ts';
 import { fitsWildcard, newPattern, search } from './patterns.ts';
-import { asNumber, evaluate, importModule, kill, replaceProcess, start } from './processes.ts';
+import { asNumber, evaluate, everyProcess, importModule, kill, replaceProcess, start } from './processes.ts';
 import * as http from './requests.ts';
 
 const CLIENTS: readonly string[] = [
@@ -184,6 +184,7 @@ const FUNCTIONS: Models = {
   'shutil.rmtree': files.remove('tree'),
   'os.rename os.replace os.renames shutil.move Path.rename Path.replace': files.move,
   'shutil.copy shutil.copy2 shutil.copyfile shutil.copytree': files.copy,
+  'shutil.ignore_patterns': files.ignoredNames,
   'os.symlink os.link': files.link,
   'os.truncate': files.truncate,
   'os.mkdir os.makedirs Path.mkdir': files.makeDirectory,
@@ -202,6 +203,7 @@ const FUNCTIONS: Models = {
   'pexpect.run pexpect.spawn': start('shell', 'returned'),
   'os.execl os.execlp os.execv os.execvp os.execve': replaceProcess,
   'os.kill': kill,
+  'psutil.process_iter': everyProcess,
 
   [`urllib.request.urlopen urllib.urlopen urllib2.urlopen ${onClients('get post put patch delete head')}`]:
     http.request(),
