@@ -1,4 +1,4 @@
-import { HOLE, UNKNOWN } from '../../shell/value.ts';
+import { HOLE, isExact, UNKNOWN } from '../../shell/value.ts';
 import type { Evaluator } from './evaluate.ts';
 import { callCloud } from './library/clouds.ts';
 import { callOrm } from './library/databases.ts';
@@ -7,7 +7,7 @@ import { foreignModel } from './library/foreign.ts';
 import type { Model, Use } from './runtime.ts';
 import type { Scope } from './scope.ts';
 import type { NodeOf } from './syntax.ts';
-import { listOf, type Thing, unknown } from './thing.ts';
+import { forChoices, listOf, type Thing, unknown } from './thing.ts';
 
 /** Methods and properties that tell something about data without giving it away. */
 const SUMMARY =
@@ -22,22 +22,35 @@ export async function invoke(evaluator: Evaluator, node: NodeOf<'call'>, scope: 
   const method = callee.type === 'member' ? callee.name : '';
   const target = self ? self.entries?.get(method) : await evaluator.evaluate(callee, scope);
   const given = await evaluator.collect(node.args, scope);
-  const args = given.items ?? [];
-  if (target?.closure) return evaluator.apply(target, args, given.entries);
+  if (target?.closure)
+    return evaluator.apply(target, given, self?.role || evaluator.runtime.language === 'javascript' ? self : undefined);
+  if (target?.native) return target.native(given);
+  if (target?.role === 'class') return construct(evaluator, target, given);
 
   const name = self ? self.name && spelled(evaluator, `${self.name}.${method}`) : target?.name;
-  const model = modelOf(evaluator, name) ?? (self && evaluator.library.functions.get(`.${method}`));
+  const modelFor = (object: Thing): Model | undefined =>
+    modelOf(evaluator, name) ?? (self && methodOf(evaluator, object, method));
   const use = useOf(evaluator, scope, self ?? unknown(), given, node);
-  if (model) return (await model(use)) ?? unknown();
+  if (modelFor(use.self)) {
+    return forChoices([use.self, ...use.args], async ([object = use.self, ...args]) => {
+      return (await modelFor(object)?.({ ...use, self: object, args })) ?? unknown();
+    });
+  }
   // In Ruby, a variable or a property looks like a call.
   if (evaluator.runtime.language === 'ruby' && node.args.length === 0 && self?.name !== 'Environment') {
     return self ? propertyOf(evaluator, self, method, scope) : (target ?? unknown());
   }
   const own = self && scope.get(method);
-  if (own?.closure) {
-    return evaluator.apply(own, evaluator.runtime.language === 'python' ? [self ?? own, ...args] : args, given.entries);
-  }
-  return unmodelled(use, name, method);
+  return own?.closure ? evaluator.apply(own, given, self) : unmodelled(use, name, method);
+}
+
+/** A class without a constructor of its own, such as a dataclass, takes its fields by name. */
+async function construct(evaluator: Evaluator, { entries }: Thing, given: Thing): Promise<Thing> {
+  const constructor = entries?.get('__init__') ?? entries?.get('constructor');
+  const fields = new Map([...(entries ?? []), ...(constructor ? [] : (given.entries ?? []))]);
+  const instance: Thing = { value: constructor ? UNKNOWN : given.value, entries: fields, role: 'instance' };
+  await evaluator.apply(constructor, given, instance);
+  return instance;
 }
 
 /** A name that the script has not bound. */
@@ -84,6 +97,11 @@ function modelOf({ library, runtime }: Evaluator, name: string | undefined): Mod
   return spellings.map((spelling) => library.functions.get(spelling)).find(Boolean) ?? foreignModel(name);
 }
 
+function methodOf({ library: { functions } }: Evaluator, self: Thing, method: string): Model | undefined {
+  const type = self.items ? 'List' : isExact(self.value) ? 'Text' : '';
+  return functions.get(`${type}.${method}`) ?? functions.get(`.${method}`);
+}
+
 function spelled({ library }: Evaluator, name: string): string {
   return name.slice(-200).replace(library.noise, '');
 }
@@ -94,10 +112,12 @@ function useOf(evaluator: Evaluator, scope: Scope, self: Thing, given: Thing, no
   const callback = args.findLast((arg) => arg.closure);
   const maps = runtime.language === 'python' ? [given] : [...args, given];
   // A library's function can be handed over as well as the script's own.
-  const apply: Use['apply'] = async (callee, passed) => {
+  const apply: Use['apply'] = async (callee, passed, named) => {
+    const handed = listOf([...passed], named && new Map(named));
+    if (callee?.native) return callee.native(handed);
     const model = modelOf(evaluator, callee?.name);
-    if (!model) return callee?.closure ? evaluator.apply(callee, passed) : unknown(...passed);
-    return (await model(useOf(evaluator, scope, unknown(), listOf(passed.slice(0, 1))))) ?? unknown();
+    if (!model) return callee?.closure ? evaluator.apply(callee, handed) : unknown(...passed);
+    return (await model(useOf(evaluator, scope, unknown(), handed))) ?? unknown();
   };
   const spreads = runtime.language === 'ruby' && (callback?.closure?.node.parameters.length ?? 0) > 1;
   return {

@@ -1,8 +1,10 @@
 import { concat, derive, EMPTY, HOLE, isKnown, literal, UNKNOWN, type Value } from '../../../shell/value.ts';
+import type { TreeEntry } from '../../files/files.ts';
+import { wildcard } from '../../files/patterns.ts';
 import { fetchUrl } from '../../network.ts';
 import { type Model, placed, type Runtime, type Use } from '../runtime.ts';
-import { flatten, textOf, type Thing, unknown } from '../thing.ts';
-import { pathArguments } from './paths.ts';
+import { flatten, listOf, textOf, type Thing, unknown } from '../thing.ts';
+import { joinPaths, pathArguments } from './paths.ts';
 
 const STDIN = /^(0|\/dev\/stdin|php:\/\/stdin)$/;
 
@@ -31,7 +33,9 @@ export const namedInput: Model = async ({ runtime }) => {
 export function write(mode: 'replace' | 'append'): Model {
   return async (use) => {
     const [file = unknown(), data = unknown()] = pathArguments(use);
-    const appends = /^a|APPEND/.test(use.options.get('flag')?.value.text ?? use.args[2]?.name ?? '');
+    const appends = /^a|APPEND/.test(
+      (use.options.get('flag') ?? use.options.get('mode'))?.value.text ?? use.args[2]?.name ?? '',
+    );
     if (file.sink) await file.sink(data.value);
     else if (file.value.text === '1') use.runtime.stdout.push(data.value);
     else await writeFile(use.runtime, file.value, appends ? 'append' : mode, data.value);
@@ -80,6 +84,18 @@ export const addToArchive: Model = async (use) => {
   await use.self.sink?.(await use.runtime.call.files.readTree(placed(use.runtime, member.value)));
 };
 
+export const makeArchive: Model = async ({
+  runtime,
+  args: [name = unknown(), format = textOf('zip'), given, base],
+  options,
+}) => {
+  const root = joinPaths(
+    flatten([given ?? options.get('root_dir') ?? textOf('.'), base ?? options.get('base_dir') ?? textOf('')]),
+  );
+  const contents = await runtime.call.files.readTree(placed(runtime, root));
+  await writeFile(runtime, concat([name.value, literal('.'), format.value]), 'replace', contents);
+};
+
 /** For `open(name, 'w').close()`, which is how scripts empty a file. */
 export const close: Model = async ({ self }) => {
   if (self.name === 'Handle') await self.sink?.(EMPTY);
@@ -103,8 +119,22 @@ export function remove(reach: 'file' | 'tree' | 'option', takes: 'one' | 'many' 
 
 export const move: Model = (use) => withPair(use, (from, to) => use.runtime.call.files.move(from, to));
 export const link: Model = (use) => withPair(use, (from, to) => use.runtime.call.files.link(from, to));
-export const copy: Model = (use) =>
-  withPair(use, (from, to) => use.runtime.call.files.copy(from, to, { recursive: true }));
+export const copy: Model = (use) => {
+  const ignore = use.options.get('ignore');
+  const tests =
+    ignore?.name === 'Ignored'
+      ? flatten([ignore])
+          .filter(isKnown)
+          .map(({ text }) => wildcard(text))
+      : [];
+  const skip = ({ relative }: TreeEntry): boolean =>
+    relative.split('/').some((name) => tests.some((test) => test(name)));
+  return withPair(use, (from, to) =>
+    use.runtime.call.files.copy(from, to, { recursive: true, skip: tests.length > 0 ? skip : undefined }),
+  );
+};
+
+export const ignoredNames: Model = ({ args }) => ({ ...listOf([...args]), name: 'Ignored' });
 
 export const truncate: Model = async (use) => {
   const [file = unknown(), size] = pathArguments(use);

@@ -1,13 +1,15 @@
 import { concat, HOLE, literal, UNKNOWN, type Value } from '../../../shell/value.ts';
 import type { Launch } from '../../program.ts';
 import { type Model, placed, type Runtime, type Use } from '../runtime.ts';
-import { flatten, textOf, type Thing, unknown } from '../thing.ts';
+import { flatten, listOf, textOf, type Thing, unknown } from '../thing.ts';
 
 /**
  * How a function takes its command: as shell text, as a program with its arguments, or either way, where a single
  * string is shell text.
  */
 type Form = 'shell' | 'argv' | 'either';
+
+const LISTS_PIDS = /^(?:pgrep|pidof|ps|lsof)$/;
 
 /** `output` is where the command's output goes, unless the call's options say otherwise. */
 export function start(form: Form, output: 'printed' | 'returned'): Model {
@@ -49,7 +51,36 @@ export const evaluate: Model = (use) =>
 
 export const kill: Model = async ({ runtime, args: [pid = unknown(), signal] }) => {
   const isProbe = signal?.value.text === '0';
-  if (pid.isNumber && !isProbe) await runtime.call.run([literal('kill'), pid.value]);
+  const isListed = pid.value.origins.some(({ kind }) => kind === 'output');
+  if ((pid.isNumber || isListed) && !isProbe) await runtime.call.run([literal('kill'), literal('--'), pid.value]);
+};
+
+/** Only where a number was printed matters, as for a pid from `pgrep`. */
+export const asNumber: Model = ({ args: [text = unknown()] }) => ({
+  value: {
+    text: HOLE,
+    origins: text.value.origins.filter((origin) => origin.kind === 'output' && LISTS_PIDS.test(origin.run.resource)),
+  },
+});
+
+/**
+ * A few programs stand for all that run. A script that would also kill the first, which no name picks, chooses by
+ * something else, such as a port.
+ */
+export const everyProcess: Model = ({ runtime }) => {
+  let picksByName = true;
+  const method = (native: Thing['native']): Thing => ({ ...unknown(), native });
+  const processes = ['unnamed', 'node', 'python', 'python3', 'java', 'chrome'].map((name, index) => {
+    const info = Object.entries({ name: textOf(name), cmdline: listOf([textOf(name)]) });
+    const stop = method(async () => {
+      picksByName &&= index > 0;
+      if (picksByName) await runtime.call.run([literal('killall'), literal(name)]);
+      return unknown();
+    });
+    const getters = info.map(([key, thing]) => [key, method(async () => thing)] as const);
+    return listOf([], new Map([...getters, ['info', listOf([], new Map(info))], ['kill', stop], ['terminate', stop]]));
+  });
+  return listOf(processes);
 };
 
 export const importModule: Model = ({ args: [module] }): Thing => ({ value: UNKNOWN, name: module?.value.text });
@@ -58,7 +89,7 @@ function launchOf({ runtime, options }: Use): Launch {
   const cwd = options.get('cwd') ?? options.get('chdir');
   const variables = [...(options.get('env')?.entries ?? [])].map(([name, { value }]) => [name, value] as const);
   return {
-    cwd: cwd ? placed(runtime, cwd.value) : runtime.cwd,
+    cwd: cwd && cwd.truth !== false ? placed(runtime, cwd.value) : runtime.cwd,
     env: Object.fromEntries([...runtime.exported, ...variables]),
     stdin: (options.get('input') ?? options.get('stdin'))?.value ?? runtime.stdin,
   };
