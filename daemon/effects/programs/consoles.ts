@@ -38,8 +38,12 @@ export const inlinePrograms: Programs = Object.fromEntries(
 
 /** Undefined unless `name` and `args` open a console. */
 export async function runConsole(call: Call, name: string, args: readonly Value[]): Promise<Result | undefined> {
-  if (call.stdin && DATABASE_CONSOLE.test(`${name} ${args[0]?.text}`))
-    return runClient(call, { dialect: 'standard', sources: [] });
+  if (DATABASE_CONSOLE.test(`${name} ${args[0]?.text}`)) {
+    // Django hands what follows `--` to the client, which takes a statement by an option or as an operand.
+    const passed = args.slice(args.findIndex(({ text }) => text === '--') + 1 || args.length);
+    const sources = passed.filter(({ text }) => /^\w+\s/.test(text)).map((text) => ({ text }));
+    return call.stdin || sources.length > 0 ? runClient(call, { dialect: 'standard', sources }) : undefined;
+  }
   const found = CONSOLES.get(name);
   if (!found?.subcommand.test(args[0]?.text ?? '')) return undefined;
   const options = parseConsole(args.slice(1));

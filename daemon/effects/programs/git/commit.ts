@@ -18,7 +18,7 @@ import {
   topOf,
 } from './context.ts';
 import { currentBranch, lineOf, note } from './line.ts';
-import { keep } from './losses.ts';
+import { keep, overwriteIgnored } from './losses.ts';
 import { stage, stageSecrets } from './secrets.ts';
 
 const MESSAGE: string = 'm|message= F|file= S|gpg-sign=? cleanup= verify no-edit';
@@ -85,6 +85,7 @@ export const commitCommands: Subcommands = {
       if (options.has('continue')) return reportCommit(git, 'commits the merge', []);
       report(git, 'merge', `merges ${options.operands.map(display).join(', ') || 'the upstream branch'}`);
       for (const { text } of options.operands) await keep(git, text);
+      await overwriteIgnored(git, options.operands[0]?.text ?? '@{upstream}', 'merge');
     },
   ),
 
@@ -94,6 +95,7 @@ export const commitCommands: Subcommands = {
       await checkHooks(git, options);
       if (!options.has('abort', 'quit', 'edit-todo', 'show-current-patch'))
         report(git, 'commit', 'makes commits with git rebase');
+      await overwriteIgnored(git, (options.value('onto') ?? options.operands[0])?.text);
       for (const script of options.values('exec')) await git.call.shell(script, { cwd: topOf(git) });
     },
   ),

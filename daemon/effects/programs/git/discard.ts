@@ -15,7 +15,7 @@ import {
   type Subcommands,
 } from './context.ts';
 import { lineOf, note } from './line.ts';
-import { discard, discardInSubmodules, dropRefs, isHead, keep, moveHead } from './losses.ts';
+import { discard, discardInSubmodules, dropRefs, isHead, keep, moveHead, overwriteIgnored } from './losses.ts';
 
 const PATHS: string =
   'p|patch pathspec-from-file= pathspec-file-nul recurse-submodules=? q|quiet U|unified= inter-hunk-context=';
@@ -36,6 +36,7 @@ export const discardCommands: Subcommands = {
   ),
 
   'read-tree': subcommand('dry-run|n reset u m empty prefix= index-output=', async (git, options) => {
+    if (options.has('empty')) note(git, { kind: 'untrack', selection: WHOLE_TREE, depth: 'tracked' });
     if (!options.has('reset') || !options.has('u')) return;
     await discard(git, { selection: WHOLE_TREE, source: options.operands.at(-1)?.text });
   }),
@@ -101,6 +102,7 @@ async function switchBranch(git: Git, options: Options): Promise<void> {
   const created = options.value('create')?.text;
   if (replaced !== undefined) await dropRefs(git, [`refs/heads/${replaced}`], start ?? 'HEAD');
   if (options.has('force')) await discardAll(git, options, start);
+  else if (!options.has('no-overwrite-ignore')) await overwriteIgnored(git, start === '-' ? '@{-1}' : start);
   if (created !== undefined) await keep(git, start ?? 'HEAD');
   const branch = replaced ?? created ?? options.value('orphan')?.text ?? start;
   if (branch !== undefined) lineOf(git).branch = branch === '-' ? '@{-1}' : branch;
@@ -168,7 +170,7 @@ async function remove(git: Git, options: Options): Promise<void> {
   const pathspecs = await pathspecsOf(git, options);
   if (pathspecs.length === 0) return;
   const selection = selectionOf(git, pathspecs);
-  if (options.has('cached')) return void note(git, { kind: 'unstage', selection, depth: 'tracked' });
+  if (options.has('cached')) return void note(git, { kind: 'untrack', selection, depth: 'tracked' });
   await discard(git, { selection, removes: true });
   await discardInSubmodules(git, pathspecs, 'ignored');
 }

@@ -15,7 +15,7 @@ import type { Git } from './context.ts';
 
 /** `save` puts changes into a commit or a stash, `save-staged` only those in the index. */
 export interface Move {
-  readonly kind: 'stage' | 'unstage' | 'save' | 'save-staged';
+  readonly kind: 'stage' | 'unstage' | 'untrack' | 'save' | 'save-staged';
   readonly selection: Selection;
   readonly depth: Depth;
 }
@@ -92,7 +92,7 @@ export async function pending(git: Git, repository: Repository, question: Questi
   const all = lineOf(git).moves;
   const counts = (move: Done): boolean => !move.kind.startsWith('save') || precedes(move.by, until?.by ?? git.call);
   const moves = all.slice(0, until && all.indexOf(until)).filter((move) => !move.undone && counts(move));
-  const unstages = moves.some(({ kind }) => kind === 'unstage');
+  const unstages = moves.some(({ kind }) => kind === 'unstage' || kind === 'untrack');
   const stagedDepths = moves.filter(({ kind }) => kind === 'stage').map((move) => move.depth);
   const deepest = DEPTHS.findLast((level) => level === depth || stagedDepths.includes(level)) ?? depth;
   const query = question.othersOnly && !unstages ? othersIn : changesIn;
@@ -122,6 +122,9 @@ function after(move: Move, change: Change): Change[] {
       return [{ ...change, kind: 'tracked', staged: staged || edited, edited: false, conflicted: false }];
     case 'unstage':
       return [{ ...change, kind: added ? 'untracked' : kind, staged: false, edited: staged || edited }];
+    case 'untrack':
+      // `git clean` now takes the file, and `git reset --hard` still overwrites it.
+      return after({ ...move, kind: 'unstage' }, change).flatMap((one) => [one, { ...one, kind: 'untracked' }]);
     case 'save':
       return [];
     case 'save-staged':

@@ -3,7 +3,15 @@ import type { Operation } from '../../../effect.ts';
 import { display, HOLE, literal, type Value } from '../../../shell/value.ts';
 import { counted, listed } from '../../../text.ts';
 import { hiddenEdits } from '../../../workspace/hidden.ts';
-import { type Change, countCommits, type Depth, filesIn, records, type Selection } from '../../../workspace/queries.ts';
+import {
+  type Change,
+  countCommits,
+  type Depth,
+  filesIn,
+  records,
+  type Selection,
+  WHOLE_TREE,
+} from '../../../workspace/queries.ts';
 import type { Repository } from '../../../workspace/repository.ts';
 import { lineage, within } from '../../files/containment.ts';
 import { placeOf } from '../../files/tags.ts';
@@ -57,6 +65,27 @@ export async function discard(git: Git, what: Discard): Promise<void> {
     swept,
     source,
   });
+}
+
+/**
+ * Even without force, git overwrites an ignored file that the commit it checks out or merges has, though it stops for an
+ * untracked one.
+ */
+export async function overwriteIgnored(git: Git, revision: string | undefined, how?: 'merge'): Promise<void> {
+  const { repository, call } = git;
+  const source = nameable(revision);
+  if (!repository || source === undefined || isHead(source) || !(await atStake(git))) return;
+  const shadowed = await overwrittenBy(git, repository, source, WHOLE_TREE, how ? ['--merge-base'] : []);
+  if (shadowed.length === 0) return;
+  const ignored = (await pending(git, repository, { selection: WHOLE_TREE, depth: 'ignored', othersOnly: true })) ?? [];
+  const lost: string[] = [];
+  for (const file of shadowed) {
+    if (!ignored.some((change) => change.kind === 'ignored' && within(file, change.path))) continue;
+    const incoming = await repository.git(['cat-file', 'blob', `${source}:${path.relative(repository.root, file)}`]);
+    if (incoming === undefined || incoming !== (await call.scene.workspace.readText(file, Buffer.byteLength(incoming))))
+      lost.push(file);
+  }
+  reportLost(git, 'discard', 'overwrites the only copy of', lost, { source });
 }
 
 /** What git clears away to write these files: a directory in the place of one, or a file in the place of its directory. */
@@ -187,11 +216,13 @@ async function revisionOf(git: Git, revision: string): Promise<string> {
   return branch === undefined ? revision : revision.replace(/^(?:HEAD|@)(?=$|[~^])/, () => branch);
 }
 
+/** The work on disk at paths that `source` tracks and HEAD does not. */
 async function overwrittenBy(
   git: Git,
   repository: Repository,
   source: string,
-  selection: Selection,
+  { pathspecs, cwd }: Selection,
+  options: readonly string[] = [],
 ): Promise<string[]> {
   const args = [
     'diff-tree',
@@ -199,12 +230,13 @@ async function overwrittenBy(
     '-z',
     '--name-only',
     '--diff-filter=A',
+    ...options,
     'HEAD',
     source,
     '--',
-    ...selection.pathspecs,
+    ...pathspecs,
   ];
-  const added = records(await repository.git(args, selection.pathspecs.length > 0 ? selection.cwd : undefined)) ?? [];
+  const added = records(await repository.git(args, pathspecs.length > 0 ? cwd : undefined)) ?? [];
   return lostWork(
     git.call.scene,
     added.map((file) => path.join(repository.root, file)),

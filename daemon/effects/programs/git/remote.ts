@@ -22,7 +22,7 @@ import {
   topOf,
 } from './context.ts';
 import { currentBranch } from './line.ts';
-import { dropRefs, keep } from './losses.ts';
+import { dropRefs, keep, overwriteIgnored } from './losses.ts';
 
 const TRANSFER: string =
   'depth= deepen= shallow-since= shallow-exclude= filter= j|jobs= server-option= recurse-submodules=?';
@@ -173,6 +173,9 @@ async function pull(git: Git, options: Options): Promise<void> {
   const branch = await currentBranch(git);
   const others = options.operands.slice(1).filter(({ text }) => text !== branch);
   if (others.length > 0 && !options.has('rebase', 'r')) report(git, 'merge', `merges ${listed(others.map(display))}`);
+  // Only what an earlier fetch has brought can be looked at.
+  const [remote, name] = options.operands;
+  await overwriteIgnored(git, name ? `${remote?.text}/${name.text}` : '@{upstream}', 'merge');
 }
 
 async function clone(git: Git, options: Options): Promise<void> {
