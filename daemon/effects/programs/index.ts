@@ -13,7 +13,7 @@ import { printingPrograms } from './printing.ts';
 import { recipePrograms } from './recipes/index.ts';
 import { shellPrograms } from './shells.ts';
 import { systemPrograms } from './system/index.ts';
-import { wrapperPrograms } from './wrappers.ts';
+import { wrapperPrograms } from './wrappers/index.ts';
 import { xargsPrograms } from './xargs.ts';
 
 let byName: ReadonlyMap<string, Program> | undefined;

@@ -3,7 +3,7 @@ import { optionParser, type OptionTable } from '../../options.ts';
 import type { Call, Program, Result } from '../../program.ts';
 import { byLeadingWords } from '../leading-words.ts';
 import { wordsOf } from '../network/transfer.ts';
-import { followSubcommand } from '../wrappers.ts';
+import { followSubcommand } from '../wrappers/index.ts';
 import { searchCookbooks } from './find.ts';
 import { monorepo } from './monorepos.ts';
 import { pythonTask } from './python.ts';
