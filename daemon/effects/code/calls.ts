@@ -4,6 +4,7 @@ import { callCloud } from './library/clouds.ts';
 import { callOrm } from './library/databases.ts';
 import { variableOf } from './library/environment.ts';
 import { foreignModel } from './library/foreign.ts';
+import { changeDirectory } from './library/paths.ts';
 import type { Model, Use } from './runtime.ts';
 import type { Scope } from './scope.ts';
 import type { NodeOf } from './syntax.ts';
@@ -31,7 +32,10 @@ export async function invoke(evaluator: Evaluator, node: NodeOf<'call'>, scope: 
   const modelFor = (object: Thing): Model | undefined =>
     modelOf(evaluator, name) ?? (self && methodOf(evaluator, object, method));
   const use = useOf(evaluator, scope, self ?? unknown(), given, node);
-  if (modelFor(use.self)) {
+  const model = modelFor(use.self);
+  // One choice must not change the list or the directory that the next finds, nor nested callbacks multiply the ways.
+  if (model && (self?.items || use.callback || model === changeDirectory)) return (await model(use)) ?? unknown();
+  if (model) {
     return forChoices([use.self, ...use.args], async ([object = use.self, ...args]) => {
       return (await modelFor(object)?.({ ...use, self: object, args })) ?? unknown();
     });
@@ -44,10 +48,11 @@ export async function invoke(evaluator: Evaluator, node: NodeOf<'call'>, scope: 
   return own?.closure ? evaluator.apply(own, given, self) : unmodelled(use, name, method);
 }
 
-/** A class without a constructor of its own, such as a dataclass, takes its fields by name. */
+/** A class without a constructor of its own, such as a dataclass, takes its fields by name. Arguments by position may replace any default. */
 async function construct(evaluator: Evaluator, { entries }: Thing, given: Thing): Promise<Thing> {
   const constructor = entries?.get('__init__') ?? entries?.get('constructor');
-  const fields = new Map([...(entries ?? []), ...(constructor ? [] : (given.entries ?? []))]);
+  const members = [...(entries ?? [])].filter(([, { closure }]) => closure ?? constructor ?? !given.items?.length);
+  const fields = new Map([...members, ...(constructor ? [] : (given.entries ?? []))]);
   const instance: Thing = { value: constructor ? UNKNOWN : given.value, entries: fields, role: 'instance' };
   await evaluator.apply(constructor, given, instance);
   return instance;
@@ -80,7 +85,7 @@ async function unmodelled(use: Use, name: string | undefined, method: string): P
   const { self, args, options } = use;
   const given = unknown(listOf([...args]), ...options.values());
   for (const arg of args) {
-    if (arg.closure) await use.apply(arg, [unknown(self), unknown(self)]);
+    if (arg.closure ?? arg.native) await use.apply(arg, [unknown(self), unknown(self)]);
     await arg.sink?.(given.value);
   }
   await callCloud(use, name);

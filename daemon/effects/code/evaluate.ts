@@ -24,6 +24,8 @@ import { tokenize } from './tokenize.ts';
 /** After this many steps, the rest of each loop is taken in a single pass. */
 const LOOP_STEPS = 60_000;
 const MAX_STEPS = 600_000;
+/** Whatever is done with a long list may go through all of it. */
+const ITEMS_PER_STEP = 256;
 const MAX_DEPTH = 32;
 const MAX_CALLS = 64;
 
@@ -74,8 +76,11 @@ export class Evaluator {
       }
       case 'number':
         return { value: literal(node.text), isNumber: true };
-      case 'name':
-        return scope.get(node.name) ?? valueNamed(this, node.name, scope);
+      case 'name': {
+        const thing = scope.get(node.name);
+        this.steps += Math.floor((thing?.items?.length ?? 0) / ITEMS_PER_STEP);
+        return thing ?? valueNamed(this, node.name, scope);
+      }
       case 'library':
         return valueNamed(this, node.name, scope);
       case 'member':
@@ -290,18 +295,19 @@ export class Evaluator {
         if (jump !== 'return') this.jump = undefined;
         return jump === undefined ? result : jump === 'continue' ? undefined : 'stop';
       });
-    const results = await (subject.items ? pass() : this.perhaps(pass));
+    const results = await (subject.items ? pass() : this.perhaps(pass, 'repeats'));
     return listOf(body.type === 'loop' ? results.flatMap(itemsOf) : results);
   }
 
-  /** Follows code that may not run: afterwards, a variable that it changed has either value. */
-  private async perhaps<T>(follow: () => Promise<T>): Promise<T> {
+  /** Follows code that may not run: afterwards, a variable that it changed has either value, or any if it repeats. */
+  private async perhaps<T>(follow: () => Promise<T>, how?: 'repeats'): Promise<T> {
     const outer = this.overwritten;
     const overwritten: [Scope, string, Thing][] = (this.overwritten = []);
     const result = await follow();
     for (const entry of overwritten) {
       const [{ variables }, name, before] = entry;
-      variables.set(name, either(before, variables.get(name) ?? before));
+      const after = either(before, variables.get(name) ?? before);
+      variables.set(name, how && after.choices ? { ...after, choices: undefined } : after);
       outer?.push(entry);
     }
     [this.overwritten, this.jump] = [outer, undefined];

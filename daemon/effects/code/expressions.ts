@@ -259,6 +259,7 @@ function quoted(reader: Reader, token: Token): Node {
       if (/^\$?\w*$/.test(content)) return callLibrary('readline', name(content || 'ARGF'));
       return callLibrary('glob', text(content));
     case 'regex':
+      if (/^(?:tr|y)/.test(token.text)) return NOTHING;
       return callLibrary('RegExp', text(regexText(reader, content)), text(flagsOf(token)));
     default: {
       const following = reader.peekInLine();

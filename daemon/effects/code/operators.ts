@@ -4,6 +4,8 @@ import { found } from './library/patterns.ts';
 import type { Runtime } from './runtime.ts';
 import { append, either, isText, itemsOf, listOf, textOf, type Thing, truthOf, unknown } from './thing.ts';
 
+const MAX_COMPARISONS = 1_000_000;
+
 export async function operate(runtime: Runtime, operator: string, left: Thing, right: Thing): Promise<Thing> {
   switch (operator) {
     case '+':
@@ -38,6 +40,7 @@ export async function operate(runtime: Runtime, operator: string, left: Thing, r
     case '-':
     case '&':
       if (!left.items || left.entries) return unknown();
+      if (left.items.length * (right.items?.length ?? 1) > MAX_COMPARISONS) return unknown(left);
       return listOf(left.items.filter((item) => contains(right, item) !== (operator === '-')));
     case 'in':
       return truthOf(contains(right, left));

@@ -104,19 +104,10 @@ function startsArm(reader: Reader): boolean {
 function jump(reader: Reader): Node | undefined {
   const word = reader.peek()?.text ?? '';
   const to = JUMPS.get(word) ?? (reader.language.bareCalls && word === 'next' ? 'continue' : undefined);
-  if (!to) return exit(reader);
+  if (!to) return undefined;
   reader.next();
   const hasValue = reader.peekInLine() && !(reader.language.bareCalls && reader.sees('if', 'unless', 'end'));
   return { type: 'jump', to, value: hasValue ? sequence(reader) : undefined };
-}
-
-/** Ending the script is taken to end only the function, since a caller may catch it. */
-function exit(reader: Reader): Node | undefined {
-  const ahead = [0, 1, 2].map((at) => reader.peek(at)?.text).join(' ');
-  if (reader.language.bareCalls || !/^(?:(?:raise|throw) \w|(?:sys|process|Deno) \. exit$)/.test(ahead))
-    return undefined;
-  reader.accept('throw', 'raise');
-  return block([expression(reader), { type: 'jump', to: 'return' }]);
 }
 
 function simpleStatement(reader: Reader): Node {

@@ -112,11 +112,24 @@ export async function forChoices(
   }
   const results: Thing[] = [];
   for (const way of ways) results.push(await follow(way));
-  return results.reduce((a, b) => (a.truth === false && b.truth !== false ? unknown(a, b) : either(a, b)));
+  return anyOf(results);
+}
+
+/** One thing that stands for each of these. */
+export function anyOf([first = unknown(), ...rest]: readonly Thing[]): Thing {
+  return rest.reduce(rivals, first);
 }
 
 export function isText(thing: Thing): boolean {
   return isKnown(thing.value) && !thing.isNumber;
+}
+
+/** `either` takes two lists or two open files for stages of one, and keeps only the later. */
+function rivals(a: Thing, b: Thing): Thing {
+  if (a.items && b.items && !a.entries && !b.entries) return listOf([anyOf([...a.items, ...b.items])]);
+  if (a.items || b.items || (a.truth === false && b.truth !== false)) return unknown(a, b);
+  if (!a.sink && a.name !== 'Handle') return either(a, b);
+  return { ...b, ...unknown(a, b), sink: async (data) => [await a.sink?.(data), await b.sink?.(data)] };
 }
 
 /** Blank text is how a result starts out before a loop fills it, and is no choice. */

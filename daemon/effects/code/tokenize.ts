@@ -155,5 +155,7 @@ function readEscape(cursor: Cursor, quote: Quote, closer: string | undefined): s
   const [, braced, byte, unit, point, octal, other = ''] = match ?? [];
   const hex = braced ?? byte ?? unit ?? point;
   if (hex ?? octal) return String.fromCodePoint(hex ? parseInt(hex, 16) : parseInt(octal ?? '', 8));
-  return CONTROLS[other] ?? other;
+  // Python leaves an escape that it doesn't know as it is, which patterns such as '\w+' rely on.
+  const isKept = cursor.language.name === 'python' && !/[\\'"abfvNU]/.test(other);
+  return CONTROLS[other] ?? (isKept ? `\\${other}` : other);
 }

@@ -6,9 +6,12 @@ import { listOf, textOf, type Thing, truthOf, unknown } from '../thing.ts';
 export const argumentParser: Model = ({ runtime, apply }) => {
   const declared: Thing[] = [];
   const declare = async (given: Thing): Promise<Thing> => (declared.push(given), unknown());
-  const parse = async ({ items = [] }: Thing): Promise<Thing> =>
-    (items.length === 0 ? await parsed(declared, runtime.argv.slice(1), apply) : undefined) ?? unknown();
-  const methods = Object.entries({ add_argument: declare, parse_args: parse });
+  let isPlain = true;
+  const giveUp = async (): Promise<Thing> => ((isPlain = false), unknown());
+  const parse = async ({ items = [], entries }: Thing): Promise<Thing> =>
+    (isPlain && items.length === 0 && !entries ? await parsed(declared, runtime.argv.slice(1), apply) : undefined) ??
+    unknown();
+  const methods = Object.entries({ add_argument: declare, set_defaults: giveUp, parse_args: parse });
   return { value: UNKNOWN, entries: new Map(methods.map(([name, native]) => [name, { value: UNKNOWN, native }])) };
 };
 

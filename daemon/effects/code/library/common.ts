@@ -11,7 +11,7 @@ import {
 } from '../../../shell/value.ts';
 import { contains, formatted } from '../operators.ts';
 import type { Model, Models } from '../runtime.ts';
-import { append, either, elementOf, flatten, itemsOf, listOf, textOf, type Thing, truthOf, unknown } from '../thing.ts';
+import { anyOf, append, elementOf, flatten, itemsOf, listOf, textOf, type Thing, truthOf, unknown } from '../thing.ts';
 import { DATABASE_METHODS, removeDocuments } from './databases.ts';
 import { close } from './files.ts';
 import { compiledFor, found, newPattern, search } from './patterns.ts';
@@ -22,11 +22,17 @@ export const asText: Model = ({ args: [first = textOf('')] }) => textOf(first.va
 export const asList: Model = ({ args: [first] }) => listOf(first ? [...itemsOf(first)] : []);
 /** A result that is not known, but gives away what the arguments hold. */
 export const transformed: Model = ({ args, options }) => unknown(...args, ...options.values());
+/** Sets the fields of an object, which are then no longer known. */
+export const setFields: Model = (use) => {
+  const { role, entries = new Map<string, Thing>() } = use.args[0] ?? unknown();
+  for (const [key, { closure }] of role ? entries : []) if (!closure) entries.delete(key);
+  return transformed(use);
+};
 export const sprintf: Model = ({ args: [template = unknown(), ...rest] }) => textOf(formatted(template.value, rest));
 
 export function keysOf(map: Thing): Thing {
   if (map.entries) return listOf(itemsOf(map));
-  return map.items?.length ? listOf(map.items.map((_, index) => textOf(String(index)))) : unknown();
+  return map.items?.length ? listOf(map.items.map((_, at) => ({ ...textOf(`${at}`), isNumber: true }))) : unknown();
 }
 
 /** A map from another, or from pairs whose keys are all known. */
@@ -77,11 +83,6 @@ function without(change: (text: string, end: string) => string): Model {
     isKnown(end.value) ? textOf(derive(change(self.value.text, end.value.text), self.value)) : unknown(self);
 }
 
-/** Any item may come first, as the order of a listing isn't known. */
-export function firstOf([first = unknown(), ...rest]: readonly Thing[]): Thing {
-  return rest.reduce(either, first);
-}
-
 function hasEnd(test: (text: string, end: string) => boolean): Model {
   return ({ self, args }) => {
     const ends = flatten(args);
@@ -112,13 +113,16 @@ const replace: Model = async (use) => {
 const slice: Model = ({ runtime, self, args }) => {
   const [start, end] = args.map(({ value }) => Number(value.text));
   if (start === undefined || !args.every(({ isNumber }) => isNumber)) return unknown(self);
-  if (self.items) return self.isShuffled ? self : listOf(self.items.slice(start, end));
+  if (self.isShuffled) return self;
+  // A list may hold items that a filter drops when it is run, so any item may be among the first few.
+  if (self.items) return listOf(end === undefined ? self.items.slice(start) : [anyOf(self.items)]);
   if (isExact(self.value) && !isSecret(self.value) && runtime.language !== 'ruby')
     return textOf(derive(self.value.text.slice(start, end), self.value));
   return self.isVariable && isGlimpse(self.value, start, end) ? unknown() : unknown(self);
 };
 
-export const sort: Model = ({ self, callback, options }) => {
+export const sort: Model = async ({ self, callback, options, apply }) => {
+  if (callback) await apply(callback, [anyOf(itemsOf(self)), anyOf(itemsOf(self))]);
   if (!self.items) return self;
   const items = self.items.toSorted((a, b) => (a.value.text < b.value.text ? -1 : 1));
   return callback || options.size > 0 ? { ...self, isShuffled: true } : { ...self, items };
@@ -137,12 +141,6 @@ function inPlace(reorder: Model): Model {
 const insert: Model = ({ self, args: [at, ...added] }) => {
   self.items?.splice(at?.isNumber ? Number(at.value.text) : 0, 0, ...added);
   self.value = unknown(self, ...added).value;
-};
-
-/** `test` is also how a test is declared. */
-const test: Model = async (use) => {
-  await use.apply(use.callback, []);
-  return truthOf((await search()(use))?.truth);
 };
 
 const format: Model = ({ self, args, options }) => {
@@ -190,12 +188,13 @@ export const COMMON_METHODS: Models = {
   '.read .text .toString .to_s .to_str .decode .encode .as_posix .to_a .freeze': ({ self }) =>
     self.items ? self : textOf(self.value),
   '.copy .dup .to_h .to_hash': same,
+  'List.copy List.dup': ({ self }) => (self.entries ? self : { ...self, items: [...itemsOf(self)] }),
   '.toSorted .sort_by': sort,
   '.sort': inPlace(sort),
   'List.toReversed': reverse,
   'List.reverse': inPlace(reverse),
   RegExp: newPattern,
-  '.test .match?': test,
+  '.test .match?': async (use) => truthOf((await search()(use))?.truth),
   '.match Pattern.exec': search(),
   '.strip .rstrip .trim .trimEnd .chomp': changed((text) => text.trim()),
   '.lower .toLowerCase .downcase': changed((text) => text.toLowerCase()),
@@ -226,11 +225,16 @@ export const COMMON_METHODS: Models = {
   '.flatMap .flat_map': async (use) => flat((await visit(use)) ?? unknown()),
   'List.flat List.flatten': ({ self }) => flat(self),
   '.filter .select': filter(true),
-  'List.find List.detect': async (use) => firstOf(itemsOf((await filter(true)(use)) ?? unknown())),
+  'List.find List.detect': async ({ self, each }) => {
+    const truths = (await each(itemsOf(self))).map(({ truth }) => truth);
+    const candidates = itemsOf(self).filter((_, index) => truths[index] !== false);
+    return anyOf(truths.includes(true) ? candidates : [...candidates, unknown()]);
+  },
   'List.reduce': async ({ self, args: [callback, start], apply }) => {
     const [first = unknown(), ...rest] = [...(start ? [start] : []), ...itemsOf(self)];
     let result = first;
-    for (const item of rest) result = await apply(callback, [result, item]);
+    for (const item of start || rest.length > 0 || isKnown(first.value) ? rest : [first])
+      result = await apply(callback, [result, item]);
     return result;
   },
   'List.update': ({ self, args: [other], options }) => {
@@ -255,8 +259,10 @@ export const COMMON_METHODS: Models = {
     return listOf(pieces.map((piece) => textOf(derive(piece, self.value))));
   },
   '.reject': filter(false),
-  'List.grep': ({ runtime, self, args: [pattern = unknown()] }) =>
-    listOf(itemsOf(self).filter((item) => found(runtime, pattern, item) !== false)),
+  'List.grep': async ({ runtime, self, args: [pattern = unknown()], callback, each }) => {
+    const matches = itemsOf(self).filter((item) => found(runtime, pattern, item) !== false);
+    return listOf(callback ? await each(matches) : matches);
+  },
   'List.some List.any?': async (use) => quantified(true, await use.each(itemsOf(use.self))),
   'List.every List.all?': async (use) => quantified(false, await use.each(itemsOf(use.self))),
   '.then': (use) => use.apply(use.args[0], [use.self]),

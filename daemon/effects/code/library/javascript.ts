@@ -13,6 +13,7 @@ import {
   firstArgument,
   keysOf,
   pairsOf,
+  setFields,
   transformed,
   valuesOf,
 } from './common.ts';
@@ -71,12 +72,13 @@ const FUNCTIONS: Models = {
   'String String.raw url.fileURLToPath': asText,
   URL: async (use) => {
     const [given = unknown(), base] = use.args;
-    const isFile = base?.value.text.startsWith('/');
+    const isFile = base?.value.text.startsWith('/') && !/^\w+:/.test(given.value.text);
     return textOf(
       isFile ? paths.joinPaths([literal(path.posix.dirname(base?.value.text ?? '')), given.value]) : given.value,
     );
   },
   'Array.from Array.fromAsync Set': asList,
+  'Object.assign': setFields,
   'Object.keys': ({ args: [map = unknown()] }) => keysOf(map),
   'Object.values': ({ args: [map = unknown()] }) => valuesOf(map),
   'Object.entries': ({ args: [map = unknown()] }) => pairsOf(map),
@@ -84,7 +86,7 @@ const FUNCTIONS: Models = {
     const [given = unknown()] = use.args;
     return isText(given) ? textOf(derive(JSON.stringify(given.value.text), given.value)) : transformed(use);
   },
-  'JSON.parse util.inspect util.format util.styleText util.stripVTControlCharacters util.parseEnv structuredClone btoa encodeURIComponent URLSearchParams Object.fromEntries Object.assign Buffer.concat dotenv.parse Blob':
+  'JSON.parse util.inspect util.format util.styleText util.stripVTControlCharacters util.parseEnv structuredClone btoa encodeURIComponent URLSearchParams Object.fromEntries Buffer.concat dotenv.parse Blob':
     transformed,
   'Buffer.from Buffer': bufferFrom,
   atob: decode('base64', 'base64'),

@@ -4,6 +4,8 @@ import { type Model, placed, type Runtime, type Use } from '../runtime.ts';
 import { flatten, listOf, textOf, type Thing, truthOf, unknown } from '../thing.ts';
 import { variableOf } from './environment.ts';
 
+const MAX_PATH = 4096;
+
 export function pathOf(value: Value): Thing {
   return { value: textOf(value).value, name: 'Path' };
 }
@@ -54,13 +56,14 @@ export const extension: Model = (use) => {
   return textOf(text.endsWith(HOLE) ? HOLE : path.posix.extname(text));
 };
 export const stem: Model = (use) => {
-  const { text } = pathArguments(use)[0]?.value ?? UNKNOWN;
-  return textOf(text.endsWith(HOLE) ? HOLE : path.posix.parse(text).name);
+  const { value } = pathArguments(use)[0] ?? unknown();
+  return textOf(derive(value.text.endsWith(HOLE) ? HOLE : path.posix.parse(value.text).name, value));
 };
 export const ancestors: Model = ({ self: { value } }) => {
+  if (!isKnown(value) || value.text.length > MAX_PATH) return unknown({ value });
   const parts = value.text.split('/');
   const above = parts.map((_, up) => parts.slice(0, -1 - up).join('/') || (parts[0] ? '.' : '/'));
-  return isKnown(value) ? listOf(above.map((text) => pathOf(literal(text)))) : undefined;
+  return listOf(above.map((text) => pathOf(derive(text, value))));
 };
 export const home: Model = ({ runtime }) => pathOf(homeOf(runtime));
 export const currentDirectory: Model = ({ runtime }) => pathOf(absolute(runtime, literal('.')));
@@ -85,13 +88,14 @@ export function temporary(prefixed: boolean): Model {
 /** The way from one path to another. */
 export function relative(runtime: Runtime, from: Thing = textOf('.'), to: Thing = unknown()): Value {
   const [start, end] = [absolute(runtime, from.value), absolute(runtime, to.value)];
-  return isKnown(start) && isKnown(end) ? literal(path.posix.relative(start.text, end.text)) : UNKNOWN;
+  return derive(isKnown(start) && isKnown(end) ? path.posix.relative(start.text, end.text) : HOLE, end);
 }
 
 /** What is missing now may yet be made by something that is not modelled. */
 export const exists: Model = async (use) => {
   const { value } = pathArguments(use)[0] ?? unknown();
   const found = await use.runtime.call.files.type(placed(use.runtime, value));
+  await use.apply(use.callback, [unknown()]);
   return truthOf(found === 'file' || found === 'directory' || undefined);
 };
 

@@ -6,6 +6,8 @@ import { textOf, type Thing, unknown } from '../thing.ts';
 type Compiled = ReturnType<typeof compilePatterns>;
 
 const MAX_SUBJECT = 4096;
+/** RE2 accepts these, but reads them as some of the languages don't. */
+const DIVERGENT = /\{,|&&|\\[<>]|\[\^?\]|\[\[(?!:)/;
 
 /** A regular expression, given its source and its flags. On its own, Perl and Ruby try it on the current line. */
 export const newPattern: Model = ({ runtime, args: [source = unknown(), flags = textOf('')], options, lookUp }) => {
@@ -15,10 +17,10 @@ export const newPattern: Model = ({ runtime, args: [source = unknown(), flags = 
   return line ? { ...pattern, ...unknown(line), truth: found(runtime, pattern, line) } : pattern;
 };
 
-/** Undefined unless the subject is one known line, such as a name, and the pattern one that RE2 has. */
+/** Undefined unless the subject is one known line of ASCII, such as a name, and the pattern one that RE2 has. */
 export function compiledFor(runtime: Runtime, { pattern }: Thing, { value }: Thing, frame: string = '%'): Compiled {
-  const isLine = isExact(value) && value.text.length <= MAX_SUBJECT && !value.text.includes('\n');
-  if (!pattern || !isLine || /[^gimsu]/.test(pattern.flags)) return undefined;
+  const isLine = isExact(value) && value.text.length <= MAX_SUBJECT && !/[^\t -~]/.test(value.text);
+  if (!pattern || !isLine || /[^gimsu]/.test(pattern.flags) || DIVERGENT.test(pattern.source)) return undefined;
   const source = frame.replace('%', () => `(?:${pattern.source})`);
   return runtime.call.scene
     .state(compiled)
@@ -34,9 +36,14 @@ export function found(runtime: Runtime, pattern: Thing, subject: Thing, frame?: 
 
 /** A method of a pattern that takes text, or of text that takes a pattern. */
 export function search(frame?: string): Model {
-  return ({ runtime, self, args: [other = unknown()] }) => {
+  return async ({ runtime, self, args, apply }) => {
+    const [other = unknown(), position] = args;
     const [pattern, subject] = self.pattern ? [self, other] : [other, self];
-    return { ...unknown(subject), name: 'Match', truth: found(runtime, pattern, subject, frame) };
+    for (const arg of args) if (arg.closure) await apply(arg, [unknown(subject)]);
+    // A global pattern in JavaScript goes on from its last match.
+    const isFromStart = !position && !self.pattern?.flags.includes('g');
+    const truth = isFromStart ? found(runtime, pattern, subject, frame) : undefined;
+    return { ...unknown(subject), name: 'Match', truth };
   };
 }
 

@@ -2,7 +2,7 @@ import path from 'node:path';
 import { concat, derive, HOLE, isKnown } from '../../../shell/value.ts';
 import { singleQuoted } from '../../../text.ts';
 import { type Library, library, type Model, type Models } from '../runtime.ts';
-import { elementOf, flatten, itemsOf, listOf, textOf, truthOf, unknown } from '../thing.ts';
+import { anyOf, elementOf, flatten, itemsOf, listOf, textOf, truthOf, unknown } from '../thing.ts';
 import {
   asList,
   asMap,
@@ -12,8 +12,8 @@ import {
   decode,
   filter,
   firstArgument,
-  firstOf,
   quantified,
+  setFields,
   sort,
   splitText,
   transformed,
@@ -53,7 +53,18 @@ function compiling(method: Model): Model {
 
 /** Calls the function among the arguments, at `position`, with those that follow it. */
 function forward(position: number): Model {
-  return (use) => use.apply(use.args[position], use.args.slice(position + 1), use.options);
+  return ({ args, options, callback, apply }) => {
+    const at = callback && !args[position]?.closure && !args[position]?.name ? args.indexOf(callback) : position;
+    return apply(args[at], args.slice(at + 1), options);
+  };
+}
+
+function unquoted(word: string): string {
+  return word.replace(
+    /"((?:\\.|[^"\\])*)"|'([^']*)'|\\(.)/gs,
+    (_, double?: string, single?: string, escaped: string = '') =>
+      double?.replace(/\\(["\\])/g, '$1') ?? single ?? escaped,
+  );
 }
 
 const partial: Model = ({ args: [callee, ...bound], options, apply }) => ({
@@ -80,8 +91,10 @@ const FUNCTIONS: Models = {
   'Archive.add Archive.write': files.addToArchive,
   'compile sqlalchemy.text textwrap.dedent os.fspath os.path.normpath shlex.quote': firstArgument,
   dict: asMap,
+  setattr: setFields,
   with: ({ args: [manager = unknown()] }) => (manager.name === 'Generator' ? elementOf(manager, '0') : manager),
-  next: ({ args: [items = unknown()] }) => (items.items?.length ? firstOf(items.items) : unknown(items)),
+  next: ({ args: [items = unknown(), ...fallback] }) =>
+    anyOf([...itemsOf(items), ...fallback.filter(({ truth }) => truth !== false)]),
   int: asNumber,
   'argparse.ArgumentParser': argumentParser,
   zip,
@@ -91,12 +104,12 @@ const FUNCTIONS: Models = {
   'functools.partial': partial,
   'atexit.register asyncio.to_thread .submit': forward(0),
   '.run_in_executor': forward(1),
-  'threading.Thread multiprocessing.Process': ({ options, apply }) =>
-    apply(options.get('target'), options.get('args')?.items ?? []),
+  'threading.Thread multiprocessing.Process': ({ args, options, apply }) =>
+    apply(options.get('target') ?? args[1], itemsOf(options.get('args') ?? listOf([])), options.get('kwargs')?.entries),
   'str bytes': asText,
   'list tuple set frozenset iter': asList,
   enumerate: ({ args: [items = unknown()] }) => listOf(itemsOf(items).map((item) => listOf([unknown(), item]))),
-  'map .map .imap .imap_unordered': async (use) => listOf(await use.each(itemsOf(use.args[1] ?? unknown()))),
+  'map .map .imap .imap_unordered': async (use) => listOf(await use.each(itemsOf(use.args[1] ?? use.self))),
   any: ({ args: [tests = unknown()] }) => quantified(true, itemsOf(tests)),
   all: ({ args: [tests = unknown()] }) => quantified(false, itemsOf(tests)),
   chr: ({ args: [code] }) => textOf(code?.isNumber ? String.fromCharCode(Number(code.value.text)) : HOLE),
@@ -127,10 +140,8 @@ const FUNCTIONS: Models = {
     return listOf([textOf(base), extension]);
   },
   'shlex.split': ({ args: [text = unknown()] }) => {
-    const words = isKnown(text.value) ? text.value.text.match(/(?:"[^"]*"|'[^']*'|\S)+/g) : undefined;
-    return words
-      ? listOf(words.map((word) => textOf(derive(word.replace(/"([^"]*)"|'([^']*)'/g, '$1$2'), text.value))))
-      : unknown(text);
+    const words = isKnown(text.value) ? text.value.text.match(/(?:"(?:\\.|[^"\\])*"|'[^']*'|\\.|\S)+/gs) : undefined;
+    return words ? listOf(words.map((word) => textOf(derive(unquoted(word), text.value)))) : unknown(text);
   },
   'shlex.join': ({ args }) =>
     textOf(

@@ -32,7 +32,8 @@ const FUNCTIONS: Models = {
   'File.expand_path File.absolute_path Path.expand_path': async (use) => {
     const expanded = (await paths.expandUser(use)) ?? unknown();
     const base = use.self.name === 'Path' ? [] : use.args.slice(1, 2);
-    return paths.pathOf(((await paths.resolve({ ...use, args: [...base, expanded] })) ?? unknown()).value);
+    const { value } = (await paths.resolve({ ...use, args: [...base, expanded] })) ?? unknown();
+    return use.self.name === 'Path' ? paths.pathOf(value) : textOf(value);
   },
   'File.dirname Path.parent Path.dirname': paths.dirname,
   'File.basename': paths.basename,
