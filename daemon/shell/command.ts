@@ -135,8 +135,12 @@ async function dispatch(running: Running): Promise<readonly State[]> {
       evaluateText(literal(`${alias} "$@"`), start, inner, { place: state });
     return withParameters(state, invocation.argv.slice(1), run);
   }
-  const body = state.functions.get(name) ?? importedFunction(state.variables.inherited, name);
-  return body ? callFunction(name, body, running) : runBuiltinOrProgram(running);
+  const body = state.functions.get(name);
+  if (body) return callFunction(name, body, running);
+  // Only bash takes up an exported function, so the program of that name may run instead.
+  const imported = importedFunction(state.variables.inherited, name);
+  if (!imported) return runBuiltinOrProgram(running);
+  return [...(await runBuiltinOrProgram(running)), ...(await callFunction(name, imported, running))];
 }
 
 export async function runBuiltinOrProgram(running: Running): Promise<readonly State[]> {

@@ -21,6 +21,8 @@ const NUMERIC: Readonly<Record<string, string>> = {
 /** Patterns are tried on no longer text than this. */
 const MAX_SUBJECT: number = 4096;
 const MAX_EXPRESSION: number = 1024;
+/** What RE2 and the C libraries don't all read alike: escapes, `{,n}`, `+?`, `(?`, and some items in brackets. */
+const DIVERGENT: RegExp = /\\[\w<>]|\{,|[*+?}(]\?|\[[^\]]*(?:\\|\[[.=])/;
 const MAX_GROUPS: number = 9;
 const MAX_TEST_WORDS: number = 24;
 
@@ -73,22 +75,23 @@ export function matchesPattern(subject: Value, pattern: Value): boolean | undefi
 
 /** `=~`, which leaves its groups in `BASH_REMATCH`. */
 function matchExpression(subject: Value, pieces: readonly Piece[], { state }: Cursor): State {
-  const source = pieces.map(({ kind, value }) => (kind === 'quoted' ? RE2JS.quote(value.text) : value.text)).join('');
-  const isDecided = isExact(subject) && subject.text.length <= MAX_SUBJECT && !state.options.has('nocasematch');
+  const isText = ({ kind }: Piece): boolean => kind === 'quoted' && !state.options.has('zsh');
+  const source = pieces.map((piece) => (isText(piece) ? RE2JS.quote(piece.value.text) : piece.value.text)).join('');
+  const isPlain = isExact(subject) && subject.text.length <= MAX_SUBJECT && /^\p{ASCII}*$/u.test(subject.text);
+  const isDecided = isPlain && !state.options.has('nocasematch') && !state.options.has('compat31');
   const matcher = isDecided ? compileExpression(source)?.matcher(subject.text) : undefined;
   if (matcher?.find() === false) return { ...bind(state, arrayOf('BASH_REMATCH', [])), status: 'failed' };
   // What comes before the `=` in a line of settings is only a name.
-  const isName = (group: number): boolean => group === 1 && /^\^\([^().]*\)=/.test(source);
+  const isName = (group: number): boolean =>
+    group === 1 && /^\^\([^().]*\)=/.test(source) && !/^[^)]*\[\^[^\]=]*\][*+]/.test(source);
   const groups = Array.from({ length: (matcher?.groupCount() ?? MAX_GROUPS) + 1 }, (_, group) =>
     rearranged(derive(matcher ? (matcher.group(group) ?? '') : HOLE, isName(group) ? undefined : subject)),
   );
   return { ...bind(state, arrayOf('BASH_REMATCH', groups)), status: matcher ? 'ok' : 'unknown' };
 }
 
-/** Undefined for escapes that differ between C libraries, and for a backslash in brackets. */
 function compileExpression(source: string): RE2JS | undefined {
-  if (!isExact(literal(source)) || source.length > MAX_EXPRESSION || /\\[\w<>]|\[[^\]]*\\/.test(source))
-    return undefined;
+  if (!isExact(literal(source)) || source.length > MAX_EXPRESSION || DIVERGENT.test(source)) return undefined;
   try {
     return RE2JS.compile(source, RE2JS.DOTALL | RE2JS.LONGEST_MATCH);
   } catch {
@@ -97,6 +100,7 @@ function compileExpression(source: string): RE2JS | undefined {
 }
 
 async function isLink({ text }: Value, { state, frame }: Cursor): Promise<boolean | undefined> {
+  if (text.endsWith('/')) return undefined;
   const entries = await frame.host.list(literal(path.dirname(text)), state);
   const type = entries?.find(({ name }) => name === path.basename(text))?.type;
   return type === undefined ? undefined : type === 'symlink';

@@ -12,13 +12,13 @@ export const INPUT_BUILTINS: Builtins = {
   mapfile,
   readarray: mapfile,
 
-  getopts: async ([letters = EMPTY, name], { state }) => {
-    const known = nextOption(letters.text, name?.text ?? '_', state);
+  getopts: async ([letters = EMPTY, name, ...words], { state }) => {
+    const known = isKnown(letters) && words.length === 0 && nextOption(letters.text, name?.text ?? '_', state);
     if (known) return [known];
     const noOptions = state.parameters
       .slice(1)
       .every((parameter) => isKnown(parameter) && !parameter.text.startsWith('-'));
-    if (noOptions) return [{ ...assign(state, 'OPTIND', derive('1')), status: 'failed' }];
+    if (noOptions && words.length === 0) return [{ ...assign(state, 'OPTIND', derive('1')), status: 'failed' }];
     const chosen = assign(assign(assign(state, 'OPTARG', UNKNOWN), 'OPTIND', standIn('n')), name?.text ?? '_', UNKNOWN);
     return [{ ...chosen, status: 'unknown' }];
   },
@@ -27,10 +27,10 @@ export const INPUT_BUILTINS: Builtins = {
 /** One step of `getopts`, where the arguments are known and each option stands alone. */
 function nextOption(letters: string, name: string, state: State): State | undefined {
   const index = Number(valueOf(state.variables, 'OPTIND')?.text ?? 1);
-  if (!(index > 0) || !state.parameters.every(isKnown)) return undefined;
+  if (!(index > 0) || state.variables.inherited.get('OPTIND') || !state.parameters.every(isKnown)) return undefined;
   const [option = EMPTY, argument] = state.parameters.slice(index);
   const movedOn = (by: number): State => assign(state, 'OPTIND', derive(String(index + by)));
-  if (!option.text.startsWith('-')) return { ...movedOn(0), status: 'failed' };
+  if (!option.text.startsWith('-')) return { ...assign(movedOn(0), name, derive('?')), status: 'failed' };
   const letter = option.text.slice(1);
   const isValued = letters.includes(`${letter}:`);
   if (!/^\w$/.test(letter) || !letters.includes(letter) || (isValued && !argument)) return undefined;
