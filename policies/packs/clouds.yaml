@@ -36,7 +36,8 @@ rules:
       - aws cloudtrail stop-logging
       - aws route53 change-resource-record-sets --change-batch=*DELETE*
     unless:
-      - assignments: { AWS_ENDPOINT_URL: 'http://localhost:4566|http://127.0.0.1:4566|http://localstack:4566' }
+      - command: aws !--endpoint-url
+        assignments: { AWS_ENDPOINT_URL: 'http://localhost:4566|http://127.0.0.1:4566|http://localstack:4566' }
       - command: aws * delete-message|delete-message-batch|delete-tags|delete-change-set|deregister-task-definition
     decision: ask
     reason: This destroys or stops AWS resources

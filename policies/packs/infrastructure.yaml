@@ -97,7 +97,7 @@ rules:
       - command:
           - ansible -a=*state=absent*|*state=stopped*|rm*|*mkfs*
           - ansible -m=*reboot|*shutdown
-      - { command: ansible -a, command_pattern: '\brm .*-\w*[rR]|(-a ?|--args[= ]|[;&|/] ?|sudo |systemctl )(reboot|shutdown)\b' }
+      - { command: ansible -a, command_pattern: '\brm .*-\w*[rR]|(-a ?|--args[= ]|[;&|/] ?|(sudo|nohup|exec|systemctl) (-\S+ )*)(reboot|shutdown)\b' }
     decision: ask
     reason: This changes every host in the inventory, unattended
     instead: Run it with --check --diff, and show the result to the user

@@ -206,10 +206,11 @@ rules:
       - rails credentials:show|credentials:fetch|secrets:show
       - aws secretsmanager get-secret-value|batch-get-secret-value !--query=ARN|Name|Version*|CreatedDate
       - aws ssm get-parameter* --with-decryption !--query=*.Name|*.Version|*.Type|*.ARN|*.LastModifiedDate
+      - aws ssm get-parameter* --with-decryption --query=*Value*
       - aws kms decrypt
       - gcloud ** secrets versions access !--out-file
       - az keyvault|containerapp secret show !--query=id|name|contentType|attributes|attributes.*
-      - kubectl get secret|secrets|secret.v1*|secrets.v1*|secret/*|secrets/*|secret,*|secrets,*|*,secret|*,secrets -o=yaml|json*|go-template*|template*|custom-columns*.data*|custom-columns*:data*|custom-columns*annotations*
+      - kubectl get secret|secrets|secret.v1*|secrets.v1*|secret/*|secrets/*|secret,*|secrets,*|*,secret|*,secrets -o=yaml|json*|go-template*|template*|custom-columns*.data*|custom-columns*:data*|custom-columns*{data*|custom-columns*annotations*
       - kubectl get secret|secrets|secret/*|secrets/* --template
       - kubectl view-secret
       - pulumi --show-secrets

@@ -8,6 +8,7 @@ programs:
   kafka-topics: { aliases: kafka-topics.sh }
   kafka-consumer-groups: { aliases: kafka-consumer-groups.sh }
   rabbitmqctl: { options: 'n|node= p|vhost=' }
+  celery: { options: 'A|app= b|broker= Q|queues= X|exclude-queues= workdir= config=' }
   curl:
     options: >-
       X|request= H|header= d|data= u|user= o|output= A|user-agent= b|cookie= c|cookie-jar= e|referer= F|form=
@@ -39,7 +40,7 @@ rules:
       - dvc destroy
       - dvc checkout -f|--force
       - databricks fs rm
-    unless: { program: aws, assignments: { AWS_ENDPOINT_URL: 'http://localhost:4566|http://127.0.0.1:4566|http://localstack:4566' } }
+    unless: { command: aws !--endpoint-url, assignments: { AWS_ENDPOINT_URL: 'http://localhost:4566|http://127.0.0.1:4566|http://localstack:4566' } }
     decision: ask
     reason: This deletes stored objects, which may have no other copy
     instead: Preview it with the tool's dry run, or copy without deleting

@@ -213,7 +213,7 @@ async function sevenZip(call: Call): ReturnType<Program> {
 
 /** 7-Zip expands wildcards itself, hidden files included. */
 async function matchesOf(call: Call, member: Value, atAnyDepth: boolean): Promise<Value[]> {
-  if (!/[*?]/.test(member.text)) return [member];
+  if (!/[*?]/.test(member.text) || /[*?].*\//.test(member.text)) return [member];
   const directory = derive(path.dirname(member.text), member);
   const fits = wildcard(path.basename(member.text));
   const matches = ({ relative }: TreeEntry): boolean => fits(path.basename(relative));

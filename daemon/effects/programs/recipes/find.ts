@@ -46,6 +46,8 @@ export async function searchCookbooks<T>(
 export async function memberFolders(call: Call, root: Value, patterns: readonly string[]): Promise<Set<string>> {
   const members = new Set<string>();
   for (const pattern of new Set(patterns.flatMap((each) => [each.replace('**', '*'), each.replace('**', '*/*')]))) {
+    // Wildcards that start two levels up could range over the whole disk.
+    if (/\.\.\/\.\..*\*/.test(pattern)) continue;
     let folders = [''];
     for (const segment of pattern.split('/').filter((part) => !/^\.?$/.test(part))) {
       const inner: string[] = [];

@@ -58,7 +58,12 @@ export async function task(call: Call): Promise<Result | void> {
 /** Errors are passed over, as Task's own parser may accept the text. */
 async function parseYaml(text: string): Promise<Table> {
   const yaml = await import('yaml');
-  return Object(yaml.parse(text, { merge: true, logLevel: 'silent' })) as Table;
+  try {
+    return Object(yaml.parse(text, { merge: true, logLevel: 'silent', maxAliasCount: -1 })) as Table;
+  } catch {
+    // An alias or a merge that names no map, which Task refuses too.
+    return {};
+  }
 }
 
 function filled(text: string, variables: Table): string {
