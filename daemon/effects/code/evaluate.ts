@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises';
 import { concat, derive, HOLE, isKnown, literal, UNKNOWN, type Value } from '../../shell/value.ts';
 import { invoke, propertyOf, valueNamed } from './calls.ts';
 import { LANGUAGES } from './languages.ts';
@@ -26,12 +27,14 @@ const LOOP_STEPS = 60_000;
 const MAX_STEPS = 600_000;
 /** Whatever is done with a long list may go through all of it. */
 const ITEMS_PER_STEP = 256;
+const STEPS_PER_TURN = 256;
 const MAX_DEPTH = 32;
 const MAX_CALLS = 64;
 
 /** Follows a script's values without running it. Where a condition can't be decided, both ways are taken. */
 export class Evaluator {
   private steps: number = 0;
+  private nextPause: number = STEPS_PER_TURN;
   /** The `return`, `break` or `continue` that is under way. */
   private jump: NodeOf<'jump'>['to'] | undefined;
   private returned: Thing | undefined;
@@ -64,8 +67,11 @@ export class Evaluator {
 
   async evaluate(node: Node, scope: Scope): Promise<Thing> {
     if (++this.steps > MAX_STEPS) throw new RangeError(`more than ${MAX_STEPS} steps`);
-    // Waiting unwinds the stack, which a long chain of operators would otherwise overflow.
-    if (this.steps % 256 === 0) await Promise.resolve();
+    // Waiting lets other verdicts pass, and unwinds the stack, which a long chain of operators would otherwise overflow.
+    if (this.steps >= this.nextPause) {
+      this.nextPause = this.steps + STEPS_PER_TURN;
+      await setImmediate();
+    }
     switch (node.type) {
       case 'text': {
         const parts: Thing[] = [];

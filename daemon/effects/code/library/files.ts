@@ -57,11 +57,12 @@ export function open(defaultMode: string = 'r'): Model {
 export async function openFile(runtime: Runtime, file: Value, mode: string): Promise<Thing> {
   const value = /^[wax]/.test(mode) ? UNKNOWN : await contentsOf(runtime, file);
   if (!/[wax+]/.test(mode)) return { value, name: 'Handle' };
-  const truncates = /^[wx]/.test(mode);
+  // An exclusive open fails if the file is there.
+  const truncates = mode.startsWith('w') && !mode.includes('x');
   let isEmpty = truncates;
   const waiting = runtime.call.scene.state(unwritten);
   if (truncates && isKnown(file)) waiting.add(file.text);
-  await writeFile(runtime, file, truncates ? 'replace' : mode.startsWith('a') ? 'append' : 'edit', UNKNOWN);
+  await writeFile(runtime, file, truncates ? 'replace' : /[ax]/.test(mode) ? 'append' : 'edit', UNKNOWN);
   const sink = async (data: Value): Promise<void> => {
     waiting.delete(file.text);
     if (data === EMPTY && !isEmpty) return;

@@ -3,27 +3,16 @@ import { derive, HOLE, literal, UNKNOWN } from '../../../shell/value.ts';
 import { fetchUrl } from '../../network.ts';
 import { type Library, library, type Model, type Models } from '../runtime.ts';
 import { either, elementOf, isText, listOf, textOf, type Thing, unknown } from '../thing.ts';
-import {
-  asList,
-  asText,
-  COMMON_METHODS,
-  COMMON_VALUES,
-  decode,
-  decoded,
-  firstArgument,
-  keysOf,
-  pairsOf,
-  setFields,
-  transformed,
-  valuesOf,
-} from './common.ts';
+import { COMMON_METHODS, COMMON_VALUES, firstArgument, setFields, transformed } from './common.ts';
 import { execute, openDatabase } from './databases.ts';
 import * as env from './environment.ts';
 import * as files from './files.ts';
 import { glob, list } from './listing.ts';
+import { asList, keysOf, pairsOf, valuesOf } from './lists.ts';
 import * as paths from './paths.ts';
 import { asNumber, evaluate, kill, replaceProcess, start } from './processes.ts';
 import * as http from './requests.ts';
+import { asText, decode, decoded } from './text.ts';
 
 /** The spellings of one function: with or without its prefix, its promise and its blocking form. */
 const NOISE =

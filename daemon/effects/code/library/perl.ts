@@ -2,23 +2,15 @@ import path from 'node:path';
 import { concat, derive, HOLE, literal, UNKNOWN } from '../../../shell/value.ts';
 import { type Library, library, type Model, type Models, placed, type Use } from '../runtime.ts';
 import { append, flatten, itemsOf, listOf, textOf, type Thing, unknown } from '../thing.ts';
-import {
-  COMMON_METHODS,
-  decode,
-  filter,
-  firstArgument,
-  keysOf,
-  splitText,
-  sprintf,
-  transformed,
-  valuesOf,
-} from './common.ts';
+import { COMMON_METHODS, firstArgument, transformed } from './common.ts';
 import * as env from './environment.ts';
 import * as files from './files.ts';
 import { glob, list, pathsBelow } from './listing.ts';
+import { filter, keysOf, valuesOf } from './lists.ts';
 import * as paths from './paths.ts';
 import { evaluate, runShell, start } from './processes.ts';
 import * as http from './requests.ts';
+import { decode, splitText, sprintf } from './text.ts';
 
 const MODES: Readonly<Record<string, string>> = { '>': 'w', '>>': 'a', '+<': 'r+', '+>': 'w' };
 

@@ -1,12 +1,13 @@
 import { UNKNOWN } from '../../../shell/value.ts';
 import { type Library, library, type Models } from '../runtime.ts';
 import { itemsOf, listOf, type Thing, unknown } from '../thing.ts';
-import { asText, COMMON_METHODS, COMMON_VALUES, decode, sprintf, transformed } from './common.ts';
+import { COMMON_METHODS, COMMON_VALUES, transformed } from './common.ts';
 import * as env from './environment.ts';
 import * as files from './files.ts';
 import { glob } from './listing.ts';
 import * as paths from './paths.ts';
 import { evaluate, start } from './processes.ts';
+import { asText, decode, sprintf } from './text.ts';
 
 const FUNCTIONS: Models = {
   ...COMMON_METHODS,

@@ -3,31 +3,19 @@ import { concat, derive, HOLE, isKnown } from '../../../shell/value.ts';
 import { singleQuoted } from '../../../text.ts';
 import { type Library, library, type Model, type Models } from '../runtime.ts';
 import { anyOf, elementOf, flatten, itemsOf, listOf, textOf, truthOf, unknown } from '../thing.ts';
-import {
-  asList,
-  asMap,
-  asText,
-  COMMON_METHODS,
-  COMMON_VALUES,
-  decode,
-  filter,
-  firstArgument,
-  quantified,
-  setFields,
-  sort,
-  splitText,
-  transformed,
-} from './common.ts';
 import { argumentParser } from './arguments.ts';
 import { awsClient } from './clouds.ts';
+import { COMMON_METHODS, COMMON_VALUES, firstArgument, setFields, transformed } from './common.ts';
 import { inMemory, openDatabase, openEngine } from './databases.ts';
 import * as env from './environment.ts';
 import * as files from './files.ts';
 import { glob, list, walk } from './listing.ts';
+import { asList, asMap, filter, quantified, sort } from './lists.ts';
 import * as paths from './paths.ts';
 import { fitsWildcard, newPattern, search } from './patterns.ts';
 import { asNumber, evaluate, everyProcess, importModule, kill, replaceProcess, start } from './processes.ts';
 import * as http from './requests.ts';
+import { asText, decode, splitText } from './text.ts';
 
 const CLIENTS: readonly string[] = [
   'requests',

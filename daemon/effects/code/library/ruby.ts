@@ -1,6 +1,6 @@
 import { type Library, library, type Models } from '../runtime.ts';
 import { flatten, listOf, textOf, unknown } from '../thing.ts';
-import { asText, COMMON_METHODS, COMMON_VALUES, decode, sprintf, transformed } from './common.ts';
+import { COMMON_METHODS, COMMON_VALUES, transformed } from './common.ts';
 import { openDatabase } from './databases.ts';
 import * as env from './environment.ts';
 import * as files from './files.ts';
@@ -8,6 +8,7 @@ import { glob, list, pathsBelow } from './listing.ts';
 import * as paths from './paths.ts';
 import { evaluate, start } from './processes.ts';
 import * as http from './requests.ts';
+import { asText, decode, sprintf } from './text.ts';
 
 const FUNCTIONS: Models = {
   ...COMMON_METHODS,
