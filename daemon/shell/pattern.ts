@@ -1,3 +1,5 @@
+import { LimitError, MAX_NESTING, TOO_DEEP } from './limits.ts';
+
 /** Shell patterns, matched without backtracking. A backslash quotes the next character. */
 export type Pattern = readonly Token[];
 
@@ -35,6 +37,7 @@ export function hasWildcard(source: string): boolean {
 
 export function compilePattern(source: string): Pattern {
   let at = 0;
+  let depth = 0;
 
   function sequence(inGroup: boolean): Token[] {
     const tokens: Token[] = [];
@@ -58,12 +61,14 @@ export function compilePattern(source: string): Pattern {
   }
 
   function group(operator: string): Token {
+    if (++depth > MAX_NESTING) throw new LimitError(TOO_DEEP);
     const choices: Pattern[] = [];
     do {
       at++;
       choices.push(sequence(true));
     } while (source[at] === '|');
     at++;
+    depth--;
     return { kind: 'group', operator, choices };
   }
 

@@ -41,6 +41,7 @@ test('refuses text past a limit of size or nesting', async () => {
     nested('( ', ' )', 65),
     nested('{ ', '; }', 65),
     nested('echo ${a:-', '}', 65),
+    `echo ${nested('@(', ')', 30_000)}`,
     '"$('.repeat(16_000),
     `${'eval '.repeat(70)}true`,
     `${'nohup '.repeat(70)}true`,
