@@ -61,8 +61,13 @@ test('a project in VS Code, opened through a symlink', { skip }, async (t) => {
   });
 
   await t.test('stops a session from the sidebar', async () => {
-    await row(/claude-code.*actions/).click();
-    await row('Before rm notes.txt').waitFor();
+    // The row can be unfolded only once it has heard of the checkpoint, which the closed picker also lists.
+    await page
+      .getByRole('treeitem', { expanded: false })
+      .and(page.locator('[aria-expanded]'))
+      .filter({ hasText: /claude-code.*actions/ })
+      .click();
+    await page.getByRole('treeitem').filter({ hasText: 'Before rm notes.txt' }).waitFor();
     await shoot('sessions');
     await row(/claude-code.*actions/)
       .getByRole('button', { name: 'Stop Session' })
